@@ -137,8 +137,8 @@ describe("the user's ignored files", () => {
     const directory = gitProject(IGNORED);
     const files = { "dist/old.html": "", "dev.sqlite-wal": "", "data/1.db": "first", "results/notes": "mine" };
     writeFiles(directory, { ...files, "dev.sqlite": "x".repeat(2 << 20) });
-    const turn =
-      "rm dist/* data/* dev.sqlite-wal; touch dist/new.html data/2.db; echo x | tee dev.sqlite results/notes";
+    sh(directory, "dd if=/dev/null of=results/huge bs=1 seek=300000000 2>/dev/null");
+    const turn = "rm dist/* data/* dev.sqlite-wal; touch dist/new.html data/2.db; echo x | tee dev.sqlite results/*";
     await loop(directory, {}, doing(turn));
     expect({
       present: Object.keys(files).filter((path) => existsSync(join(directory, path))),
@@ -146,10 +146,12 @@ describe("the user's ignored files", () => {
     }).toMatchObject({
       present: ["results/notes"],
       kept: [
-        { kind: "files", paths: ["data/1.db", "results/notes"] },
-        { kind: "lost", paths: ["dev.sqlite"] },
+        { kind: "files", paths: ["dev.sqlite", "data/1.db", "results/notes"] },
+        { kind: "lost", paths: ["results/huge"] },
       ],
     });
+    const [{ place }] = await listKept(directory);
+    expect(statSync(join(place, "dev.sqlite")).size).toBe(2 << 20);
   });
 
   test("stay deleted when the user deletes them during a pause", { tags: "wide" }, async () => {

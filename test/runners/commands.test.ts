@@ -138,5 +138,7 @@ test("a torn line is a gap, and never a pass", () => {
     tests: [{ runner: "jest", titles: ["a"], outcome: "passed" }],
     irregularities: [],
     gaps: [expect.stringContaining("could not be read")],
+    units: [],
+    leaking: [],
   });
 });

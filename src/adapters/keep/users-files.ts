@@ -1,6 +1,7 @@
 // The user's ignored files while an agent works in their checkout. Each gets a hard link in the run's record, which
-// costs no space and outlasts `git clean`, so a file of any size can be put back as it last was.
-import { linkSync } from "node:fs";
+// costs no space and outlasts `git clean`, so a file of any size can be put back as it last was. A link does
+// not outlast a write, so the files that are too large for a lasting copy get one for as long as the run is going.
+import { linkSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isOutput } from "../../checks/by-products.ts";
@@ -14,6 +15,8 @@ import { openKeeper } from "./keeper.ts";
 import { judgeRemade } from "./remade.ts";
 
 const MOST_LINKS = 5000;
+const MOST_COPIED_BYTES = 256 << 20;
+const NO_ROOM = ["ENOSPC", "EDQUOT"];
 const CANNOT_LINK = ["EXDEV", "EPERM", "EACCES", "EMLINK", "ENOTSUP", "ENOSYS", "ENOENT", "EEXIST", "EISDIR"];
 /** A program removes these when it ends. A journal that came back alone could damage its database. */
 const JOURNAL = /-(wal|journal)$/;
@@ -29,6 +32,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
   const { top, local } = copy;
   const links = join(record, "links");
   const locateLink = (path: string): string => join(links, digest(path));
+  const locateLargeCopy = (path: string): string => `${locateLink(path)}.copy`;
   const findCopy = (path: string): string | undefined =>
     isCheckout && readStats(locateLink(path)) ? locateLink(path) : local.findCopy(path);
   const listWatched = (): string[] => local.listByWorth().slice(0, MOST_LINKS);
@@ -77,6 +81,21 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
     });
   }
 
+  /** Each copy appears by a rename, so that half of one is never taken for the original. */
+  function copyLargeFiles(watched: readonly string[]): void {
+    const notIgnored = new Set(copy.index.listLarge());
+    const uncopied = watched.filter((path) => !local.findCopy(path) && !notIgnored.has(path));
+    const draft = join(links, "draft");
+    let room = MOST_COPIED_BYTES;
+    for (const path of uncopied.filter((each) => !isOutput(each) && !TRANSIENT.test(each))) {
+      const stats = readStats(top, path);
+      if (!stats?.isFile() || stats.size > room) continue;
+      room -= stats.size;
+      if (tolerate(NO_ROOM, () => copyEntry(join(top, path), draft))) renameSync(draft, locateLargeCopy(path));
+    }
+    remove(draft);
+  }
+
   /** A file with the content from before the harm, which may be moved away. */
   function findOriginal(path: string): string | undefined {
     const held = readStats(locateLink(path));
@@ -84,6 +103,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
     const copied = local.findCopy(path);
     if (held && !now) return locateLink(path);
     if (copied) return copyEntry(copied, locateLink(path)) ? locateLink(path) : undefined;
+    if (readStats(locateLargeCopy(path))) return locateLargeCopy(path);
     return held && held.ino !== now?.ino ? locateLink(path) : undefined;
   }
 
@@ -95,6 +115,7 @@ export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: b
       if (!isCheckout || readStats(links)) return;
       makeFolder(links);
       for (const path of watched) if (readStats(top, path)?.isFile()) link(join(top, path), locateLink(path));
+      copyLargeFiles(watched);
     },
 
     /** Brings back the files that the turn has removed, and says which. */
