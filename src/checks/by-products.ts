@@ -16,7 +16,7 @@ export const isOutput = (path: string): boolean => OUTPUT_FOLDER.test(path) || i
 export const isSource = (path: string): boolean => SOURCE.test(path) && !isOutput(path);
 
 /** The words by which other files would name this one. */
-export function listNames(path: string): string[] {
+export function listReferringWords(path: string): string[] {
   if (OUTPUT_FOLDER.test(path)) return [path];
   const { base, dir, name } = posix.parse(path);
   const folder = posix.basename(dir);
@@ -28,5 +28,5 @@ export function listNames(path: string): string[] {
 /** For a file that a check or a hook made. `mentioned` are those of its names that the project's files hold. */
 export function belongsToProject(path: string, mentioned: ReadonlySet<string>): boolean {
   if (isByProduct(path)) return false;
-  return isSource(path) || KEPT_WITH_SOURCE.test(path) || listNames(path).some((name) => mentioned.has(name));
+  return isSource(path) || KEPT_WITH_SOURCE.test(path) || listReferringWords(path).some((name) => mentioned.has(name));
 }

@@ -6,7 +6,7 @@ import type { RunRequest } from "./checker.ts";
 import { limitWithoutCi } from "./judge.ts";
 import type { CheckRun } from "./result.ts";
 
-export type Attempt = (options: Pick<RunRequest, "withoutCi" | "timeoutMs">) => Promise<CheckRun>;
+export type RunCheck = (options: Pick<RunRequest, "withoutCi" | "timeoutMs">) => Promise<CheckRun>;
 
 /** What an earlier run did in the sandbox, in the checkout, and the user has not taken over. */
 export interface UnreadWork {
@@ -17,10 +17,10 @@ export interface UnreadWork {
 
 export interface Places {
   /** Runs the check in our worktree, slot or scratch copy, and in the sandbox if there is one. */
-  ours: Attempt;
+  ours: RunCheck;
   /** The same without the sandbox. Undefined if there is none. */
-  unconfined: Attempt | undefined;
-  checkout: Attempt;
+  unconfined: RunCheck | undefined;
+  checkout: RunCheck;
   findUnreadWork(): Promise<UnreadWork | undefined>;
   timeoutMs: number;
 }
@@ -31,7 +31,7 @@ export type Mismatch =
   /** The cause is unknown, as the checkout could not be tried. */
   | { cause: "unread-work"; loss: string; runId: string };
 
-export interface Comparison {
+export interface StartComparison {
   ours: CheckRun;
   /** Undefined if our run left nothing to compare. */
   users?: CheckRun;
@@ -75,7 +75,7 @@ async function runAsUser({ checkout, timeoutMs }: Places, ours: CheckRun): Promi
 }
 
 /** Unread work must not run outside the sandbox, so the start of the run that made it stands in for the checkout. */
-function compareWithEarlierStart(ours: CheckRun, { runId, start }: UnreadWork): Comparison {
+function compareWithEarlierStart(ours: CheckRun, { runId, start }: UnreadWork): StartComparison {
   const listGaps = (ledger: TestRun["ledger"]) => ledger?.tests.filter(({ outcome }) => outcome !== "passed") ?? [];
   const oldGaps = new Set(listGaps(start?.ledger).map(identifyTest));
   const newGaps = listGaps(ours.ledger).filter((test) => !oldGaps.has(identifyTest(test)));
@@ -85,7 +85,7 @@ function compareWithEarlierStart(ours: CheckRun, { runId, start }: UnreadWork): 
   return { ours, mismatch: { cause: "unread-work", loss, runId } };
 }
 
-export async function compareWithCheckout(places: Places): Promise<Comparison> {
+export async function compareWithCheckout(places: Places): Promise<StartComparison> {
   const ours = await places.ours({});
   if (isWhole(ours)) return { ours };
   const unread = places.unconfined && (await places.findUnreadWork());

@@ -1,7 +1,7 @@
 // What a set of results shows about one state of the files. Every "done" and every "proven" is decided here.
 import { type Check, findFailed } from "./result.ts";
 
-export type Verdict =
+export type CheckVerdict =
   | { kind: "failing"; check: Check }
   /** These commands have no result on these files. */
   | { kind: "incomplete"; commands: string[] }
@@ -11,7 +11,7 @@ export type Verdict =
   | { kind: "shown" };
 
 /** Holds the results against the commands that must give evidence on `tree`. */
-export function decideVerdict(commands: readonly string[], results: readonly Check[], tree: string): Verdict {
+export function decideVerdict(commands: readonly string[], results: readonly Check[], tree: string): CheckVerdict {
   const byCommand = new Map(results.filter((check) => check.tree === tree).map((check) => [check.command, check]));
   const checks = commands.flatMap((command) => byCommand.get(command) ?? []);
   const failed = findFailed(checks);
@@ -24,6 +24,6 @@ export function decideVerdict(commands: readonly string[], results: readonly Che
 }
 
 /** Whether work may go on to be done. Only a user who says so themselves can do without a check's evidence. */
-export function allowsDone({ kind }: Verdict, acceptsUnchecked: boolean): boolean {
+export function allowsDone({ kind }: CheckVerdict, acceptsUnchecked: boolean): boolean {
   return kind === "shown" || kind === "untested" || (kind === "unchecked" && acceptsUnchecked);
 }

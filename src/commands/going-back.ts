@@ -17,10 +17,10 @@ import { computeTotal } from "../report/total.ts";
 import { describeChangeSize } from "../views/units.ts";
 import type { Handler, Reply } from "./command.ts";
 
-export const LISTED_FILES = 20;
+export const SHOWN_FILES = 20;
 
 export const describeChanges = (changes: readonly Change[]): string =>
-  `(${describeChangeSize(sumChanges(changes))}): ${listSome(listPaths(changes), LISTED_FILES)}`;
+  `(${describeChangeSize(sumChanges(changes))}): ${listSome(listPaths(changes), SHOWN_FILES)}`;
 
 /**
  * Changes the files to the event's snapshot, and brings the run's record and its stored report up to date. If `command`

@@ -1,7 +1,7 @@
 import * as z from "zod";
 
 /** One kind of value, as typed after a flag or as written in a JSON config. */
-export interface Kind<Value = unknown> {
+export interface ValueKind<Value = unknown> {
   /** Built on demand: most commands read no value at all, and must start quickly. */
   schema(): z.ZodType<Value>;
   expected: string;
@@ -40,27 +40,30 @@ const buildTextSchema = (): z.ZodString =>
     .regex(/\S/)
     .regex(/^[^\0]*$/);
 
-export const SWITCH: Kind<boolean> = {
+export const SWITCH: ValueKind<boolean> = {
   schema: () => z.union([z.boolean(), z.enum(["true", "false"]).transform((text) => text === "true")]),
   expected: "true or false",
 };
-export const TEXT: Kind<string> = { schema: buildTextSchema, expected: "some text" };
-export const LIST: Kind<string[]> = {
+export const TEXT: ValueKind<string> = { schema: buildTextSchema, expected: "some text" };
+export const LIST: ValueKind<string[]> = {
   schema: () => z.union([z.array(buildTextSchema()), buildTextSchema().transform((text) => [text])]),
   expected: "some text",
   repeats: true,
 };
-export const GLOBS: Kind<string[]> = { ...LIST, glob: true };
-export const countUpTo = (most: number): Kind<number> => ({
+export const GLOBS: ValueKind<string[]> = { ...LIST, glob: true };
+export const countUpTo = (most: number): ValueKind<number> => ({
   schema: () => buildNumberSchema(/^\d+$/, Number, z.int().min(1).max(most)),
   expected: `a whole number from 1 to ${most}`,
 });
-export const COUNT: Kind<number> = { ...countUpTo(Number.MAX_SAFE_INTEGER), expected: "a whole number of 1 or more" };
-export const COUNT_OR_NONE: Kind<number> = {
+export const COUNT: ValueKind<number> = {
+  ...countUpTo(Number.MAX_SAFE_INTEGER),
+  expected: "a whole number of 1 or more",
+};
+export const COUNT_OR_NONE: ValueKind<number> = {
   schema: () => buildNumberSchema(/^\d+$/, Number, z.int().min(0)),
   expected: "a whole number of 0 or more",
 };
-export const ISSUE: Kind<string> = {
+export const ISSUE: ValueKind<string> = {
   schema: () =>
     z
       .string()
@@ -68,11 +71,11 @@ export const ISSUE: Kind<string> = {
       .transform((text) => text.replace(/^#|(?<=\/issues\/\d+)[/?#].*/, "")),
   expected: "an issue's number, or its address such as https://github.com/owner/name/issues/12",
 };
-export const NUMBER: Kind<number> = {
+export const NUMBER: ValueKind<number> = {
   schema: () => buildNumberSchema(/^-?\d+(\.\d+)?$/, Number, z.number()),
   expected: "a number",
 };
-export const TARGET: Kind<number | string> = {
+export const TARGET: ValueKind<number | string> = {
   schema: () =>
     z.union([
       buildNumberSchema(/^[-+]?\d*\.?\d+([eE][-+]?\d+)?$/, Number, z.number()),
@@ -80,20 +83,20 @@ export const TARGET: Kind<number | string> = {
     ]),
   expected: "a number such as 0, or a change from the start such as 20%",
 };
-export const TOKENS: Kind<number> = {
+export const TOKENS: ValueKind<number> = {
   schema: () => buildNumberSchema(/^\d+(\.\d+)?[kKmM]?$/, readScaled, z.int().min(1)),
   expected: "a number of tokens such as 500000, 500k or 2M",
 };
-export const MONEY: Kind<number> = {
+export const MONEY: ValueKind<number> = {
   schema: () => buildNumberSchema(/^\$?\d*\.?\d+$/, (text) => Number(text.replace("$", "")), z.number().positive()),
   expected: "US dollars above 0, such as 2.50",
 };
 /** `none` takes back a budget that a config file or an earlier start has set. It is read as no limit. */
-export const withNone = (kind: Kind<number>): Kind<number> => ({
+export const withNone = (kind: ValueKind<number>): ValueKind<number> => ({
   schema: () => z.union([kind.schema(), z.literal("none").transform(() => Number.POSITIVE_INFINITY)]),
   expected: `${kind.expected}, or none`,
 });
-export const DURATION: Kind<number> = {
+export const DURATION: ValueKind<number> = {
   schema: () =>
     z
       .string()
@@ -102,11 +105,11 @@ export const DURATION: Kind<number> = {
       .pipe(z.number().min(1).max(LONGEST_MS)),
   expected: "a time with its unit, such as 90s, 30m or 2h, of at most 24d",
 };
-export const chooseAmong = (values: readonly string[]): Kind<string> => ({
+export const chooseAmong = (values: readonly string[]): ValueKind<string> => ({
   schema: () => z.enum(values),
   expected: `one of ${values.join(", ")}`,
 });
-export const PROMISE: Kind<string> = {
+export const PROMISE: ValueKind<string> = {
   schema: () =>
     z
       .string()
@@ -115,7 +118,7 @@ export const PROMISE: Kind<string> = {
       .refine((text) => /[^\s*_]/.test(text) && !/^(blocked|approved|needfix)$/i.test(text)),
   expected: "the words inside the tag, such as DONE, and not BLOCKED, APPROVED or NEEDFIX",
 };
-export const URL_KIND: Kind<string> = {
+export const URL_KIND: ValueKind<string> = {
   schema: () => z.string().refine((text) => /^https?:\/\/[^@/]+(\/|$)/.test(text) && URL.canParse(text)),
   expected: "a URL such as http://127.0.0.1:4096, with any password in OPENCODE_SERVER_PASSWORD",
 };

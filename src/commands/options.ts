@@ -8,7 +8,6 @@ import {
   DURATION,
   GLOBS,
   ISSUE,
-  type Kind,
   LIST,
   MONEY,
   NUMBER,
@@ -18,10 +17,11 @@ import {
   TEXT,
   TOKENS,
   URL_KIND,
+  type ValueKind,
   withNone,
 } from "./kinds.ts";
 
-interface Option<Value = unknown> extends Kind<Value> {
+interface Option<Value = unknown> extends ValueKind<Value> {
   /** The main flag, then its aliases. A flag that starts with --no- sets a switch to false. */
   flags: string[];
   /** How the value is shown in help. Switches have none. */
@@ -30,7 +30,7 @@ interface Option<Value = unknown> extends Kind<Value> {
 }
 
 /** `spelling` is the flags with bars between them, and then the name of any value: "--max|--max-iterations N". */
-function defineOption<Value>(spelling: string, kind: Kind<Value>, help: string): Option<Value> {
+function defineOption<Value>(spelling: string, kind: ValueKind<Value>, help: string): Option<Value> {
   const [flags = "", value] = spelling.split(" ");
   return { ...kind, flags: flags.split("|"), value, help };
 }

@@ -13,13 +13,13 @@ import { toOneLine } from "../lib/text.ts";
 import { requireRun } from "../lifecycle/find.ts";
 import { withStoppedRun } from "../lifecycle/stopped.ts";
 import { isSameName } from "../pull-request/head.ts";
-import { describeEarlier, describeUnchecked } from "../pull-request/notes.ts";
+import { describeDeviations, describeEarlier } from "../pull-request/notes.ts";
 import { explainObjections } from "../pull-request/objections.ts";
 import { findDifferences, proposeAsIs, proposeAsLeft } from "../pull-request/proposal.ts";
 import { listCargo, planPush } from "../pull-request/push.ts";
 import { notePushed, readPushed } from "../pull-request/pushed.ts";
 import { chooseRemote, findTarget, type Target } from "../pull-request/target.ts";
-import { findWork, type Project } from "../pull-request/work.ts";
+import { findWork, type PullRequestProject } from "../pull-request/work.ts";
 import { gatherReport } from "../report/report.ts";
 import { withoutHome, withoutReferences } from "../views/inert.ts";
 import type { Report } from "../views/report/data.ts";
@@ -40,7 +40,7 @@ function writeBody(report: Report, standing: PullStanding, isAsReviewed: boolean
 }
 
 /** Works out the push, the title and the body. Throws InputError if the gate in engine/outgoing.ts objects to them. */
-async function prepare(project: Project, target: Target, asIs: boolean) {
+async function prepare(project: PullRequestProject, target: Target, asIs: boolean) {
   const { run, workspace } = project;
   const secrets = await readOutgoingSecrets(run, getCheckout(run), { workspace, hashes: readSecretHashes(run) });
   const mask = (text: string): Cleared<string> => clearText(secrets, text);
@@ -60,7 +60,7 @@ async function prepare(project: Project, target: Target, asIs: boolean) {
   if (!proposal.tree && (await findRange(project.repository, [proposal.commit], [work.start])).ids.length === 0)
     throw new InputError("Nothing of the run's work is left to propose. See `ralph-loop diff`.");
 
-  const unchecked = await describeUnchecked(project, work, proposal, differences);
+  const unchecked = await describeDeviations(project, work, proposal, differences);
   const notes = [...unchecked, ...(await describeEarlier(project, work, target))].map(mask);
   const isDraft = !isFullyVerified(run) || unchecked.length > 0;
   const body = mask(writeBody(report, { notes, isDraft }, unchecked.length === 0));
@@ -70,7 +70,13 @@ async function prepare(project: Project, target: Target, asIs: boolean) {
 type Prepared = Awaited<ReturnType<typeof prepare>>;
 
 /** Opens the pull request of a branch that has been pushed, or updates the one that is open. */
-async function publish({ run }: Project, forge: Forge, { fork, base }: Target, prepared: Prepared, into?: string) {
+async function publish(
+  { run }: PullRequestProject,
+  forge: Forge,
+  { fork, base }: Target,
+  prepared: Prepared,
+  into?: string,
+) {
   const { order, title, body, isDraft } = prepared;
   const github = openGitHub(getCheckout(run));
   // Another fork may have a branch of the same name.
@@ -88,7 +94,7 @@ async function publish({ run }: Project, forge: Forge, { fork, base }: Target, p
   return { base, url, updated: false };
 }
 
-async function propose(project: Project, { dryRun, into, asIs = false }: Options): Promise<Reply> {
+async function propose(project: PullRequestProject, { dryRun, into, asIs = false }: Options): Promise<Reply> {
   const { run, repository } = project;
   const remote = await chooseRemote(run, repository);
   const github = openGitHub(getCheckout(run));

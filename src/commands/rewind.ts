@@ -7,7 +7,7 @@ import { listPaths } from "../engine/workspace.ts";
 import { InputError } from "../lib/errors.ts";
 import { listSome, toPrintable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
-import { describeChanges, LISTED_FILES, moveFiles, withRunFiles } from "./going-back.ts";
+import { describeChanges, moveFiles, SHOWN_FILES, withRunFiles } from "./going-back.ts";
 import { findIteration } from "./iteration-number.ts";
 
 interface Destination extends Rewound {
@@ -50,7 +50,7 @@ async function goBack(run: Run, typed: string, workspace: GitWorkspace): Promise
   const files = await workspace.changes(now, tree);
   const kept = listPaths(await workspace.changes(own, tree));
   const json = { n: n ?? null, files, kept };
-  const yours = kept.length > 0 ? ` Your own edits to ${listSome(kept, LISTED_FILES)} stay.` : "";
+  const yours = kept.length > 0 ? ` Your own edits to ${listSome(kept, SHOWN_FILES)} stay.` : "";
   if (files.length === 0) return { text: toPrintable(`The files are as they were ${name} already.${yours}`), json };
   const command = n === undefined ? undefined : `rewind ${n}`;
   await moveFiles(run, workspace, { type: "rewind", n, from: now, tree, taskTree }, command);

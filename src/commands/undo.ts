@@ -3,7 +3,7 @@ import type { GitWorkspace } from "../adapters/git/workspace.ts";
 import type { Run } from "../core/run.ts";
 import { listSome, toOneLine, toPrintable } from "../lib/text.ts";
 import type { Handler, Reply } from "./command.ts";
-import { describeChanges, LISTED_FILES, moveFiles, withRunFiles } from "./going-back.ts";
+import { describeChanges, moveFiles, SHOWN_FILES, withRunFiles } from "./going-back.ts";
 import { type Finished, findIteration } from "./iteration-number.ts";
 
 /**
@@ -50,8 +50,7 @@ async function takeBack(run: Run, typed: string, workspace: GitWorkspace): Promi
   await moveFiles(run, workspace, { type: "undo", n, from: tree, tree: merged.tree, undone: around }, command);
   const story = run.mode !== "loop" && run.tasks.find(({ id, step }) => id === iteration.task && step === "done");
   const marked = story ? ` ${toOneLine(story.id, 60)} stays marked done, and any commit of it stays too.` : "";
-  const kept =
-    byOthers.length > 0 ? ` The agent did not write ${listSome(byOthers, LISTED_FILES)}, so that stays.` : "";
+  const kept = byOthers.length > 0 ? ` The agent did not write ${listSome(byOthers, SHOWN_FILES)}, so that stays.` : "";
   const text = undone
     ? `Brought #${n} back ${describeChanges(changes)}.`
     : `Took back #${n} ${describeChanges(changes)}.${kept}${marked} \`ralph-loop undo ${n}\` again brings it back.`;

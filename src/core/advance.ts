@@ -3,7 +3,7 @@ import type { ActionKind, Result } from "./events.ts";
 import { climb } from "./ladder.ts";
 import { PIPELINE, STEPS } from "./pipeline.ts";
 import { findOpenIteration, pause, type Run } from "./run.ts";
-import type { Exit, Place, Row, SentBack, StepName } from "./step.ts";
+import type { Exit, PipelineRow, SentBack, StepName, TaskPlace } from "./step.ts";
 import { accept } from "./steps/accept.ts";
 import { countDrift, setBack } from "./steps/setback.ts";
 import { loseTurn } from "./steps/work.ts";
@@ -16,12 +16,12 @@ interface AnyStep {
 }
 
 // The types of these two tables have the compiler check that every way leads somewhere, and that every step has its file.
-const WAYS: Record<Row, Record<string, Place | "accept" | "setback">> = PIPELINE;
+const WAYS: Record<PipelineRow, Record<string, TaskPlace | "accept" | "setback">> = PIPELINE;
 const HANDLERS: Record<StepName, AnyStep> = STEPS;
 
 export const isStep = (place: string): place is StepName => Object.hasOwn(STEPS, place);
 
-function follow(run: Run, task: Task, from: Row, exit: AnyExit): void {
+function follow(run: Run, task: Task, from: PipelineRow, exit: AnyExit): void {
   if (typeof exit !== "string") {
     follow(run, task, "setback", setBack(run, task, exit.setback));
     return;
@@ -33,7 +33,8 @@ function follow(run: Run, task: Task, from: Row, exit: AnyExit): void {
 }
 
 /** Takes the task out of a row of the pipeline, and on to the next place at which it has to wait. */
-export const leave: <From extends Row>(run: Run, task: Task, from: From, exit: Exit<From> & AnyExit) => void = follow;
+export const leave: <From extends PipelineRow>(run: Run, task: Task, from: From, exit: Exit<From> & AnyExit) => void =
+  follow;
 
 /** What has to be done for the task next, if the run goes on. */
 export function chooseAction(task: Task): ActionKind | undefined {

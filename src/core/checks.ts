@@ -1,7 +1,7 @@
 // What is asked of a task's checks.
 import type { Check } from "../checks/result.ts";
 import type { WantedCheck } from "../checks/standing.ts";
-import { allowsDone, decideVerdict, type Verdict } from "../checks/verdict.ts";
+import { allowsDone, type CheckVerdict, decideVerdict } from "../checks/verdict.ts";
 import { listWanted } from "../checks/wanted.ts";
 import { listSome } from "../lib/text.ts";
 import { listLandedChecks, type Run } from "./run.ts";
@@ -38,11 +38,11 @@ export function describeUntested(run: Run): string | undefined {
 }
 
 /** What the results show of the task's present files. */
-export const judgeTask = (run: Run, task: Task, results: readonly Check[]): Verdict =>
+export const judgeTask = (run: Run, task: Task, results: readonly Check[]): CheckVerdict =>
   decideVerdict(listCommands(listChecks(run, task)), results, task.files.tree);
 
 /** Only `--known-failures`, given by the user, lets work be done without a check's evidence. */
-export const isEnough = ({ settings }: Run, verdict: Verdict): boolean =>
+export const isEnough = ({ settings }: Run, verdict: CheckVerdict): boolean =>
   allowsDone(verdict, settings.knownFailures === true);
 
 /** Tests that are written first are seen to fail before the code exists, so the proof need not show it again. */

@@ -5,10 +5,10 @@ import type { Run } from "./run.ts";
 import type { Setback, Task } from "./task.ts";
 
 type Table = typeof PIPELINE;
-export type Row = keyof Table;
-export type StepName = Exclude<Row, "waiting" | "queued" | "accept" | "setback" | "ladder" | "resume">;
+export type PipelineRow = keyof Table;
+export type StepName = Exclude<PipelineRow, "waiting" | "queued" | "accept" | "setback" | "ladder" | "resume">;
 /** Where a task can be found. */
-export type Place = StepName | "waiting" | "queued" | "done" | "failed" | "blocked";
+export type TaskPlace = StepName | "waiting" | "queued" | "done" | "failed" | "blocked";
 
 export interface SentBack extends Setback {
   /** Identifies what went wrong, so that the same thing twice is no progress whatever was edited. */
@@ -18,7 +18,7 @@ export interface SentBack extends Setback {
 }
 
 /** A way out of a row. One that leads to a setback must say why. */
-export type Exit<From extends Row> = {
+export type Exit<From extends PipelineRow> = {
   [Way in keyof Table[From]]: Table[From][Way] extends "setback" ? { way: Way; setback: SentBack } : Way;
 }[keyof Table[From]];
 

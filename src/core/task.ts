@@ -5,7 +5,7 @@ import { changeSummarySchema } from "./change-summary.ts";
 import { handoverNoteSchema } from "./handover.ts";
 import { proofSchema } from "./proof.ts";
 import { reviewSchema } from "./review/state.ts";
-import type { Place } from "./step.ts";
+import type { TaskPlace } from "./step.ts";
 import { passedOverSchema, retrySchema, setAsideSchema } from "./troubles.ts";
 
 const texts = z.array(z.string()).default([]);
@@ -159,7 +159,7 @@ const landingSchema = z.object({
 });
 
 export const taskSchema = briefSchema.extend({
-  step: z.custom<Place>((value) => typeof value === "string").default("waiting"),
+  step: z.custom<TaskPlace>((value) => typeof value === "string").default("waiting"),
   /** What the work and review steps are about. */
   stage: z.enum(["tests", "code", "diagnosis"]).default("code"),
   /** Rises with every result, so that a late or doubled one has an unknown id. */
@@ -255,7 +255,7 @@ export function without(items: readonly string[], others: Iterable<string>): str
 export const hasEnded = ({ step }: Task): boolean => step === "done" || step === "failed" || step === "blocked";
 export const isActive = (task: Task): boolean => task.step !== "waiting" && !hasEnded(task);
 
-const BEFORE_INSPECTION: Place[] = [
+const BEFORE_INSPECTION: TaskPlace[] = [
   "plan",
   "prepare",
   "baseline",

@@ -9,7 +9,7 @@ import type { Role, TimedTurnEnd } from "./turn.ts";
 import type { Measure } from "./uncounted.ts";
 
 /** How much of an agent's words is kept for later prompts. */
-export const REPLY_LIMIT = 8000;
+export const KEPT_REPLY_LIMIT = 8000;
 
 export interface TurnResult {
   kind: "turn";

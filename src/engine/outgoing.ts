@@ -7,7 +7,7 @@ declare const cleared: unique symbol;
 export type Cleared<T> = T & { readonly [cleared]: true };
 
 /** How a push differs from the run's proven work, or from what the user now has. Each list is empty if it does not. */
-export interface Differences {
+export interface PushDifferences {
   /** Files of the work that the user now has otherwise, or that would be sent otherwise than they were checked. */
   files: string[];
   /** Files of the work that would be left out, as they cannot be parted from the user's own uncommitted work. */
@@ -19,12 +19,12 @@ export interface Differences {
 
 interface Shipment extends Cargo {
   /** Left out for a commit, whose files the run has just checked, and for a push that the user wants as it is. */
-  differences?: Differences | undefined;
+  differences?: PushDifferences | undefined;
 }
 
 export interface Objections {
   leaks: Leak[];
-  differences?: Differences | undefined;
+  differences?: PushDifferences | undefined;
 }
 
 export type Clearance<T> = { cleared: Cleared<T>; objections?: never } | { objections: Objections };

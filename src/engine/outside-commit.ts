@@ -1,5 +1,5 @@
 // The user's own files that no commit holds: untracked and ignored ones.
-import { belongsToProject, listNames } from "../checks/by-products.ts";
+import { belongsToProject, listReferringWords } from "../checks/by-products.ts";
 import { listSome } from "../lib/text.ts";
 import type { ActionContext } from "./context.ts";
 
@@ -18,10 +18,10 @@ export async function warnOfUncommittedSource(context: ActionContext): Promise<v
   const isSource = (path: string): boolean => belongsToProject(path, new Set());
   const theirs = [...workspace.usersLocalFiles().filter(isSource), ...(await listUntrackedFiles(context, isSource))];
   if (theirs.length === 0) return;
-  const names = theirs.flatMap(listNames);
+  const names = theirs.flatMap(listReferringWords);
   const before = await workspace.mentioned(task.files.base, names);
   const now = await workspace.mentioned(task.files.tree, names);
-  const used = theirs.filter((path) => listNames(path).some((name) => now.has(name) && !before.has(name)));
+  const used = theirs.filter((path) => listReferringWords(path).some((name) => now.has(name) && !before.has(name)));
   const text = `${task.id} uses ${listSome(used)}, which is yours and in no commit. A clone lacks it until you add it.`;
   if (used.length > 0) emit({ type: "warning", text });
 }

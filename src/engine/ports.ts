@@ -1,6 +1,6 @@
 import type { CheckerPorts, RunStore, Shell, TestShell } from "../checks/ports.ts";
 import type { ProbeShell } from "../checks/probes.ts";
-import type { Attempt, UnreadWork } from "../checks/start.ts";
+import type { RunCheck, UnreadWork } from "../checks/start.ts";
 import type { Event } from "../core/events.ts";
 import type { Run } from "../core/run.ts";
 import type { Plan } from "../core/steps/plan.ts";
@@ -58,7 +58,7 @@ interface Observer {
 /** The user's own files and folders. */
 export interface CheckoutPorts {
   /** For a run in a worktree: runs a check in the user's checkout, and takes back what it writes there. */
-  runInCheckout(command: string, options: Parameters<Attempt>[0], signal: AbortSignal): ReturnType<Attempt>;
+  runInCheckout(command: string, options: Parameters<RunCheck>[0], signal: AbortSignal): ReturnType<RunCheck>;
   findUnreadWork(command: string): Promise<UnreadWork | undefined>;
   openSite: CheckerPorts["openSite"];
   findHostFiles: FindHostFiles;

@@ -2,12 +2,12 @@
 import { listChecks, listCommands } from "../core/checks.ts";
 import { listLandedChecks } from "../core/run.ts";
 import { union } from "../core/task.ts";
-import type { Claim, Project } from "../proof/project.ts";
+import type { Claim, ProjectToProve } from "../proof/project.ts";
 import { type Reading, read } from "../proof/prove.ts";
 import type { ActionContext } from "./context.ts";
 import { openChecker } from "./run-checks.ts";
 
-export function openProject(context: ActionContext): Project {
+export function openProject(context: ActionContext): ProjectToProve {
   const { run, workspace, copy } = context;
   return {
     snapshots: workspace,

@@ -1,6 +1,6 @@
 // What the checks' lists of tests say, for the reviewer and about its citations.
-import { type CitedTests, readCitedTest, spellWords } from "../core/review/evidence.ts";
-import type { Line } from "../core/review/reply.ts";
+import { type CitedTests, normalizeWords, readCitedTest } from "../core/review/evidence.ts";
+import type { RequirementLine } from "../core/review/reply.ts";
 import type { TestResult } from "../proof/ledger.ts";
 import { identifyTest, listWithOutcome, spellFullName } from "../proof/names.ts";
 import type { ActionContext } from "./context.ts";
@@ -23,17 +23,22 @@ export function listNewTests(context: ActionContext): string[] {
 /** A test is cited by its own title, with or without its file and its groups. Its file alone cites all its tests. */
 function isCited(words: string, test: TestResult): boolean {
   const { file, titles } = test;
-  const title = spellWords(titles.at(-1) ?? "");
-  const names = [title, spellWords(titles.join(" ")), spellWords(spellFullName(test)), spellWords(file ?? "")];
+  const title = normalizeWords(titles.at(-1) ?? "");
+  const names = [
+    title,
+    normalizeWords(titles.join(" ")),
+    normalizeWords(spellFullName(test)),
+    normalizeWords(file ?? ""),
+  ];
   if (names.includes(words)) return true;
-  const surroundings = spellWords(`${test.scope ?? ""} ${spellFullName(test)}`);
+  const surroundings = normalizeWords(`${test.scope ?? ""} ${spellFullName(test)}`);
   const others = words.replace(title, " ").trim().split(" ");
   return title.trim() !== "" && words.includes(title) && others.every((word) => surroundings.includes(` ${word} `));
 }
 
-export function lookUpCitedTests({ task, store }: ActionContext, lines: readonly Line[]): CitedTests {
+export function lookUpCitedTests({ task, store }: ActionContext, lines: readonly RequirementLine[]): CitedTests {
   const cited = lines.flatMap((line) => {
-    const words = spellWords(readCitedTest(line) ?? "");
+    const words = normalizeWords(readCitedTest(line) ?? "");
     return words.trim() === "" ? [] : { evidence: line.evidence, words };
   });
   const checks = cited.length > 0 ? task.verdicts.lastChecks.filter(({ tree }) => tree === task.files.tree) : [];
@@ -42,7 +47,7 @@ export function lookUpCitedTests({ task, store }: ActionContext, lines: readonly
   for (const { evidence, words } of cited) {
     const found = new Set(tests.filter((test) => isCited(words, test)).map(({ outcome }) => outcome));
     const isPassedCheck = checks.some(
-      ({ command, standing }) => standing === "passed" && spellWords(command) === words,
+      ({ command, standing }) => standing === "passed" && normalizeWords(command) === words,
     );
     if (found.has("passed") !== found.has("failed")) outcomes[evidence] = found.has("passed") ? "passed" : "failed";
     else if (isPassedCheck) outcomes[evidence] = "passed";

@@ -1,6 +1,6 @@
 // A check can pass thanks to files that no reviewer sees and no commit holds. So where the work has left such files,
 // the checks are run once more, in a copy without them.
-import { isOutput, isSource, listNames } from "../checks/by-products.ts";
+import { isOutput, isSource, listReferringWords } from "../checks/by-products.ts";
 import { type Check, givesEvidence, markUnchecked } from "../checks/result.ts";
 import { listChecks } from "../core/checks.ts";
 import { type Setback, union, without } from "../core/task.ts";
@@ -35,8 +35,8 @@ async function listMentionedSource(
 ): Promise<string[]> {
   const source = local.filter((path) => isSource(path) && !copy.isUsersLocalFile(path));
   if (source.length === 0) return [];
-  const mentioned = await workspace.mentioned(task.files.tree, source.flatMap(listNames));
-  return source.filter((path) => listNames(path).some((name) => mentioned.has(name)));
+  const mentioned = await workspace.mentioned(task.files.tree, source.flatMap(listReferringWords));
+  return source.filter((path) => listReferringWords(path).some((name) => mentioned.has(name)));
 }
 
 /** Those of the files that the checks do not make by themselves in a clean copy of `tree`. */

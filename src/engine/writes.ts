@@ -1,5 +1,5 @@
 // Which of the files that a check or a commit hook has made are part of a task's work.
-import { belongsToProject, listNames } from "../checks/by-products.ts";
+import { belongsToProject, listReferringWords } from "../checks/by-products.ts";
 import { takeInWrites, type Writes } from "../checks/writes.ts";
 import type { ActionContext } from "./context.ts";
 import { listPaths, type WorkingCopy } from "./workspace.ts";
@@ -12,7 +12,7 @@ export function takeInWritesOn(
 ): Promise<Writes> {
   return takeInWrites({ copy, snapshots: workspace }, before, async (paths) => {
     const [mentioned, byAgent] = await Promise.all([
-      workspace.mentioned(before, paths.flatMap(listNames)),
+      workspace.mentioned(before, paths.flatMap(listReferringWords)),
       workspace.changes(task.files.base, before),
     ]);
     // A file that the agent deleted for the check to make anew, such as a test's snapshot, is part of the work.

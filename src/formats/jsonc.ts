@@ -3,7 +3,7 @@ import { InputError } from "../lib/errors.ts";
 import { toOneLine } from "../lib/text.ts";
 
 /** "line 3, column 7" for an offset into the text. */
-export function describePosition(text: string, offset: number): string {
+export function describeOffset(text: string, offset: number): string {
   const lines = text.slice(0, offset).split(/\r\n|\r|\n/);
   return `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
 }
@@ -32,7 +32,7 @@ export function parseJsonc(text: string, name: string, part = { within: text, of
   }
   const [first] = errors;
   if (first) {
-    const place = describePosition(part.within, part.offset + first.offset);
+    const place = describeOffset(part.within, part.offset + first.offset);
     throw new InputError(`${name}, ${place}: ${describeError(text, first)}. Correct the JSON and try again.`);
   }
   if (!tree) throw new InputError(`${name} is empty. Put JSON in it, or remove it.`);

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Found, PRIVATE_KEY_LIMIT, PRIVATE_KEY_START, recognizeSecrets } from "./secret-shapes.ts";
+import { type FoundSecret, PRIVATE_KEY_LIMIT, PRIVATE_KEY_START, recognizeSecrets } from "./secret-shapes.ts";
 
 export const MASK = "[secret]";
 /** When text was shortened in the middle of a secret, the part that is left is masked if it is this long. */
@@ -24,7 +24,7 @@ export interface Masker {
   stream(): MaskedStream;
 }
 
-function cover(text: string, found: Found[]): string {
+function cover(text: string, found: FoundSecret[]): string {
   let masked = "";
   let done = 0;
   for (const { start, end } of found.sort((a, b) => a.start - b.start)) {
@@ -49,7 +49,7 @@ export function listSpellings(value: string): string[] {
   return [...new Set([value, decoded, ...encoded, ...(value.length >= SHORTEST_PART ? spellInBase64(value) : [])])];
 }
 
-function createStream(find: (text: string) => Found[], mask: (text: string) => string): MaskedStream {
+function createStream(find: (text: string) => FoundSecret[], mask: (text: string) => string): MaskedStream {
   let pending = "";
 
   function safeLength(): number {
@@ -85,11 +85,11 @@ export function createMasker(values: readonly string[] = []): Masker {
   const known = new Set(values.flatMap(listSpellings));
 
   /** The parts of known values next to an ellipsis, with which hosts and excerpts mark where they cut long text. */
-  function cutValues(text: string): Found[] {
+  function cutValues(text: string): FoundSecret[] {
     return [...text.matchAll(/…/g)].flatMap(({ index }) => {
       const before = text.slice(Math.max(0, index - SHORTEST_PART), index);
       const after = text.slice(index + 1, index + 1 + SHORTEST_PART);
-      return [...known].flatMap((value): Found[] => {
+      return [...known].flatMap((value): FoundSecret[] => {
         const head = value.slice(0, value.indexOf(before) + SHORTEST_PART);
         if (head.length >= SHORTEST_PART && text.endsWith(head, index))
           return [{ from: index - head.length, start: index - head.length, end: index }];
@@ -100,7 +100,7 @@ export function createMasker(values: readonly string[] = []): Masker {
     });
   }
 
-  function knownValues(text: string): Found[] {
+  function knownValues(text: string): FoundSecret[] {
     const found = cutValues(text);
     for (const value of known) {
       for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length))
@@ -109,7 +109,7 @@ export function createMasker(values: readonly string[] = []): Masker {
     return found;
   }
 
-  const find = (text: string): Found[] => [...knownValues(text), ...recognizeSecrets(text)];
+  const find = (text: string): FoundSecret[] => [...knownValues(text), ...recognizeSecrets(text)];
 
   function mask(text: string): string {
     // Colours can stand between a name and its value. They are kept where there is nothing to mask.

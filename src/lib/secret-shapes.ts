@@ -1,7 +1,7 @@
 // Secrets that can be told by their form, or by the name that they are given. Every pattern takes linear time.
 
 /** A secret runs from `start` to `end`. What gives it away, such as its name, begins at `from`. */
-export interface Found {
+export interface FoundSecret {
   from: number;
   start: number;
   end: number;
@@ -62,7 +62,7 @@ export const PRIVATE_KEY_LIMIT = 16_000;
 const KEY_LINE = /[A-Za-z\d+/][A-Za-z\d+/=]{19,}|[A-Za-z\d+/][A-Za-z\d+/=]{3,18}(?=(?:\r?\n.{0,80}| {1,4})-----END)/g;
 
 /** The lines of each private key's body. They are found one by one, so that a diff's or a log's margin stays. */
-export function findPrivateKeyLines(text: string): Found[][] {
+export function findPrivateKeyLines(text: string): FoundSecret[][] {
   const starts = [...text.matchAll(PRIVATE_KEY_START)];
   return starts.map(({ index: from, 0: opening }, place) => {
     const offset = from + opening.length;
@@ -70,7 +70,7 @@ export function findPrivateKeyLines(text: string): Found[][] {
     const body = (rest.split(/(?<=-----END)/, 1)[0] ?? "").replace(/(?:\\r)?\\n/g, (escaped) =>
       " ".repeat(escaped.length),
     );
-    const lines: Found[] = [];
+    const lines: FoundSecret[] = [];
     for (const { index, 0: line } of body.matchAll(KEY_LINE)) {
       const previous = lines.at(-1);
       // Code may mention the BEGIN line without holding a key, so the body must follow closely.
@@ -115,7 +115,7 @@ function assignsSecret({ name, sign, value, quoted, before, after }: Assignment)
   return hasLettersAndDigits(value) && value.length >= (password ? 7 : 12);
 }
 
-export function findAssignedSecrets(text: string): Found[] {
+export function findAssignedSecrets(text: string): FoundSecret[] {
   return [...text.matchAll(ASSIGNMENT)].flatMap(({ groups = {}, indices }) => {
     const { name = "", sign = "", quoted, bare = "" } = groups;
     const [from = 0] = indices?.groups?.name ?? [];
@@ -128,7 +128,7 @@ export function findAssignedSecrets(text: string): Found[] {
 }
 
 /** Keys with a well-known prefix, and credentials in URLs and headers. */
-export function findShapedSecrets(text: string): Found[] {
+export function findShapedSecrets(text: string): FoundSecret[] {
   return SHAPES.flatMap((shape) => [...text.matchAll(shape)]).flatMap(({ index: from, indices, 1: value = "" }) => {
     const [start = 0, end = 0] = indices?.[1] ?? [];
     // An upper-case word after "$" is a variable; "PASSWORD" alone may well be the password.
@@ -136,6 +136,6 @@ export function findShapedSecrets(text: string): Found[] {
   });
 }
 
-export function recognizeSecrets(text: string): Found[] {
+export function recognizeSecrets(text: string): FoundSecret[] {
   return [...findShapedSecrets(text), ...findPrivateKeyLines(text).flat(), ...findAssignedSecrets(text)];
 }

@@ -2,7 +2,7 @@
 // an unknown format still gives what it can.
 import { holdsSecrets, mayHoldSecrets } from "./secret-files.ts";
 import {
-  type Found,
+  type FoundSecret,
   findAssignedSecrets,
   findPrivateKeyLines,
   findShapedSecrets,
@@ -31,7 +31,7 @@ const MADE_UP = /example|placeholder|dummy|fake|xxxx/i;
 /** What follows the password in an address, unless the host is a local or a reserved one. */
 const REAL_HOST = /^@(?![\w.-]*\b(?:localhost|local|example|test|invalid)\b|127\.|0\.)[\w-]+\.\w/;
 
-const sliceFound = (text: string, found: readonly Found[]): string[] =>
+const sliceFound = (text: string, found: readonly FoundSecret[]): string[] =>
   found.map(({ start, end }) => text.slice(start, end));
 
 function readSettings(text: string): Setting[] {

@@ -18,7 +18,7 @@ import { openTestRunsIn } from "../adapters/store/test-runs.ts";
 import { type Checker, createChecker } from "../checks/checker.ts";
 import type { RunStore } from "../checks/ports.ts";
 import { UNSHARED } from "../checks/sharing.ts";
-import type { Attempt } from "../checks/start.ts";
+import type { RunCheck } from "../checks/start.ts";
 import { takeBackWrites } from "../checks/writes.ts";
 import type { Secrets } from "../engine/masking.ts";
 import type { TestRun } from "../proof/project.ts";
@@ -102,8 +102,8 @@ export async function withProofFolder<T>(directory: string, use: (folder: ProofF
 export function runInCheckout(
   directory: string,
   command: string,
-  options: Parameters<Attempt>[0] & { timeoutMs: number; signal: AbortSignal },
-): ReturnType<Attempt> {
+  options: Parameters<RunCheck>[0] & { timeoutMs: number; signal: AbortSignal },
+): ReturnType<RunCheck> {
   return withProofFolder(directory, async ({ workspace, secrets, openChecker }) => {
     const { tree } = await workspace.snapshot();
     await Promise.all([workspace.noteModes(), secrets.refresh()]);

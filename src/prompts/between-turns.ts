@@ -5,7 +5,7 @@ import type { Run } from "../core/run.ts";
 import { interimNotes } from "../core/steps/interim.ts";
 import type { Task } from "../core/task.ts";
 import { describeCounts } from "../views/units.ts";
-import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";
+import { code, type PromptPart, paragraphs, section, showOutput } from "./parts.ts";
 
 function describeStanding({ command, verdict, tests, excerpt }: Check, start: Check | undefined): string {
   const how = { passed: "passes", failed: "fails", timeout: "times out", missing: "cannot run" }[verdict];
@@ -14,7 +14,7 @@ function describeStanding({ command, verdict, tests, excerpt }: Check, start: Ch
   return verdict === "passed" || !excerpt ? line : `${line}\n${showOutput(excerpt)}`;
 }
 
-export function showInterimChecks({ baseline }: Run, task: Task): Part {
+export function showInterimChecks({ baseline }: Run, task: Task): PromptPart {
   const findStart = ({ command }: Check): Check | undefined => baseline?.find((each) => each.command === command);
   const results = interimNotes.get(task).checks.map((check) => describeStanding(check, findStart(check)));
   return section("The checks, run after the last turn", paragraphs(...results));
@@ -26,7 +26,7 @@ function nameState(iteration: number | undefined): string {
 }
 
 /** Tells of a rewind, as the agent's session remembers the edits that it has taken out. */
-export function showRewind({ moves, iterations }: Run): Part {
+export function showRewind({ moves, iterations }: Run): PromptPart {
   const move = moves.at(-1);
   if (move?.kind !== "rewind" || iterations.some(({ n, outcome }) => n > move.n && outcome)) return undefined;
 

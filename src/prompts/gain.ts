@@ -3,13 +3,13 @@ import { formatValue, type Metric } from "../core/metric.ts";
 import { runsProbes } from "../core/review/scope.ts";
 import { findOpenIteration, type Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
-import { type Part, paragraphs, section } from "./parts.ts";
+import { type PromptPart, paragraphs, section } from "./parts.ts";
 import { describeGoal } from "./try.ts";
 
 export const GAIN_CHARGE =
   "Another agent works on the task below in small steps, each judged by a number. The change below is one step, and has made the number better. Decide whether that gain is real and does no harm. The step need not finish the task.";
 
-export function explainGain(run: Run, task: Task, metric: Metric): Part {
+export function explainGain(run: Run, task: Task, metric: Metric): PromptPart {
   const { against = metric.best, value = against } = findOpenIteration(run, task)?.measured ?? {};
   const look = runsProbes(run) ? "Probe" : "Read";
   const steps = [

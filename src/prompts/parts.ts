@@ -4,7 +4,7 @@ import type { Task } from "../core/task.ts";
 import type { Role } from "../core/turn.ts";
 import { takeHead, takeTail, toFencedBlock, toOneLine } from "../lib/text.ts";
 
-export type Part = string | undefined | null | false;
+export type PromptPart = string | undefined | null | false;
 /** For a merger of parts that were built one on top of the other, which gets a turn only if a check fails. */
 const MEND_TEXT =
   "The parts of the request under Background are built, and each passed its own tests. Together they fail a check. Mend that with the smallest change to the code. Add no feature, and do not build parts that were skipped.";
@@ -13,24 +13,24 @@ const HINTS_BUDGET = 6000;
 const EARLIER_BUDGET = 8000;
 
 /** The line that every prompt opens with. */
-export function header(role: Role, ...details: Part[]): string {
+export function header(role: Role, ...details: PromptPart[]): string {
   return `[${[`Ralph ${role}`, ...details].filter(Boolean).join(" · ")}]`;
 }
 
 /** A loop has one task, which needs no name. */
-export function nameTask(run: Run, task: Task): Part {
+export function nameTask(run: Run, task: Task): PromptPart {
   return run.policy.namesTasks && toOneLine(task.id, 60);
 }
 
-export function paragraphs(...parts: Part[]): string {
+export function paragraphs(...parts: PromptPart[]): string {
   return parts.filter(Boolean).join("\n\n");
 }
 
-export function section(title: string, body: Part): Part {
+export function section(title: string, body: PromptPart): PromptPart {
   return body && `## ${title}\n${body}`;
 }
 
-export function bullets(items: readonly Part[]): string {
+export function bullets(items: readonly PromptPart[]): string {
   const lines = items.filter(Boolean).map((item) => `- ${item}`);
   return lines.join("\n");
 }

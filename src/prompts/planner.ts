@@ -1,6 +1,6 @@
 import { ATTEMPT_CHOICES, INTENT } from "../formats/plan.ts";
 import { takeHead, takeTail, toFencedBlock } from "../lib/text.ts";
-import { bullets, code, header, type Part, paragraphs, section } from "./parts.ts";
+import { bullets, code, header, type PromptPart, paragraphs, section } from "./parts.ts";
 
 export interface PlannerFacts {
   request: string;
@@ -22,7 +22,7 @@ export interface Rejection {
 const showChoices = (values: readonly (string | number)[]): string =>
   values.map((value) => JSON.stringify(value)).join(" | ");
 
-function showFacts({ request, hints, environment, tooling, learnings }: PlannerFacts): Part[] {
+function showFacts({ request, hints, environment, tooling, learnings }: PlannerFacts): PromptPart[] {
   return [
     section("Request", request),
     section("Guidance from the user", takeTail(bullets(hints), 4000)),
@@ -32,7 +32,7 @@ function showFacts({ request, hints, environment, tooling, learnings }: PlannerF
   ];
 }
 
-function showRejection(rejection: Rejection | undefined): Part {
+function showRejection(rejection: Rejection | undefined): PromptPart {
   return section(
     "Your last reply could not be used",
     rejection && `${rejection.problem}\nIt was:\n${toFencedBlock(rejection.reply, 12_000)}`,

@@ -2,7 +2,7 @@
 import { judgeProbe, PROBE_LIMITS, type ProbeEnding, type ProbeRun } from "../checks/probes.ts";
 import type { Hearing, Review } from "../core/review/state.ts";
 import { pluralize, toFencedBlock } from "../lib/text.ts";
-import { bullets, type Part, paragraphs, section } from "./parts.ts";
+import { bullets, type PromptPart, paragraphs, section } from "./parts.ts";
 
 const OUTPUT_BUDGET = 3100;
 
@@ -24,7 +24,7 @@ function describeProbe({ name, script, flaw, onOld, onNew }: ProbeRun): string {
     .join("\n");
 }
 
-export function explainProbes({ rounds }: Hearing): Part {
+export function explainProbes({ rounds }: Hearing): PromptPart {
   const left = PROBE_LIMITS.rounds - rounds;
   if (left <= 0) return "No more probes will be run. Give your verdict now.";
   return section(
@@ -43,7 +43,7 @@ export function explainProbes({ rounds }: Hearing): Part {
 }
 
 /** For the reviewer. */
-export function showHearing({ hearing, reproductions, disputes }: Review): Part {
+export function showHearing({ hearing, reproductions, disputes }: Review): PromptPart {
   const isReproduction = ({ name }: ProbeRun): boolean => reproductions.some((each) => each.name === name);
   const failing = hearing.probes.filter((probe) => isReproduction(probe) && judgeProbe(probe) !== "passed");
   const claims = disputes
@@ -74,7 +74,7 @@ export function showHearing({ hearing, reproductions, disputes }: Review): Part 
 }
 
 /** For the worker. */
-export function showReproductions({ reproductions }: Review): Part {
+export function showReproductions({ reproductions }: Review): PromptPart {
   const failing = reproductions.filter((probe) => judgeProbe(probe) !== "passed");
   return section(
     "Failing probes",

@@ -5,9 +5,9 @@ import type { Finding } from "../core/proof.ts";
 import { union } from "../core/task.ts";
 import { groupBy } from "../lib/collections.ts";
 import { listSome, takeHead, toFencedBlock, toOneLine } from "../lib/text.ts";
-import type { Kind } from "../proof/finding.ts";
+import type { FindingKind } from "../proof/finding.ts";
 import { listFindings } from "./findings.ts";
-import { type Part, paragraphs, showSomeBullets, tag } from "./parts.ts";
+import { type PromptPart, paragraphs, showSomeBullets, tag } from "./parts.ts";
 
 const DIFF_BUDGET = { whole: 8000, sample: 2000 };
 const MOST_IN_FOLDER = 3;
@@ -42,7 +42,7 @@ const PROBLEMS: Record<string, string> = {
   "empty-test": "added a test that checks nothing",
   "no-new-test": "wrote no test that fails on the old code",
   unexamined: "made a change that could not be examined",
-} satisfies Record<Kind, string>;
+} satisfies Record<FindingKind, string>;
 
 /** Reads after "refused: ". */
 export const toProblem = ({ kind }: Finding): string => PROBLEMS[kind] ?? kind;
@@ -66,7 +66,7 @@ function listToDeclare(questions: readonly Finding[]): string[] {
 }
 
 /** Only the task can tell whether such a change is right, so the worker is sent to the task first. */
-function showQuestions(questions: readonly Finding[]): Part {
+function showQuestions(questions: readonly Finding[]): PromptPart {
   const form = listToDeclare(questions)
     .slice(0, 100)
     .map((path) => `${path}: ${REASON_PLACEHOLDER}`);

@@ -14,7 +14,7 @@ import {
   bullets,
   header,
   nameTask,
-  type Part,
+  type PromptPart,
   paragraphs,
   section,
   showAssignment,
@@ -44,7 +44,7 @@ export interface ShownChange {
   diff: string;
 }
 
-export interface Evidence {
+export interface ReviewMaterial {
   /** All but the files in which the proof found something. */
   change: ShownChange;
   editedTests: ShownChange;
@@ -75,7 +75,7 @@ const judgesWhole = (run: Run, task: Task): boolean => task.role === "merger" &&
 export const findOldTree = (run: Run, task: Task): string => (judgesWhole(run, task) && run.base) || task.files.base;
 export const chooseReviewRole = (run: Run): Role => (run.policy.rubric === undefined ? "reviewer" : "judge");
 
-function showCheckResults({ verdicts: { lastChecks } }: Task, { newTests }: Evidence): string {
+function showCheckResults({ verdicts: { lastChecks } }: Task, { newTests }: ReviewMaterial): string {
   if (lastChecks.length === 0) return "None was run, so nothing has been tested.";
   const added =
     newTests.length > 0 && `These tests are new, and pass:\n${showSomeBullets(union(newTests), LISTED.tests)}`;
@@ -112,7 +112,7 @@ function listFiles(files: readonly ShownFile[], limit: number): string[] {
   return [...files.filter(isListed).map(describeFile).sort(), ...summarizeFolders(unlisted)];
 }
 
-function showFilesAndDiff({ files, diff }: ShownChange): Part {
+function showFilesAndDiff({ files, diff }: ShownChange): PromptPart {
   const source = files.filter((file) => !file.generated);
   const generated = files.filter((file) => file.generated);
   const cut = files.filter(({ shown }) => shown !== "whole");
@@ -125,7 +125,7 @@ function showFilesAndDiff({ files, diff }: ShownChange): Part {
   );
 }
 
-function showChangeSections({ change, editedTests }: Evidence): Part[] {
+function showChangeSections({ change, editedTests }: ReviewMaterial): PromptPart[] {
   const hasMask = (change.diff + editedTests.diff).includes(MASK);
   return [
     section("The change", showFilesAndDiff(change) || (editedTests.files.length === 0 && "No file has changed.")),
@@ -139,14 +139,14 @@ function listSomePaths(paths: readonly string[]): string {
   return listSome(shortened, LISTED.inNote);
 }
 
-function explainRestored({ restored }: Evidence): Part {
+function explainRestored({ restored }: ReviewMaterial): PromptPart {
   return (
     restored.length > 0 &&
     `You work in a copy of the project, without its installed dependencies. These files instruct or configure agents, so the copy has them as they were before the work began, or lacks them if they are new: ${listSomePaths(restored)}. Judge changes to them by the diff alone.`
   );
 }
 
-function explainLocked({ stage, files: { locked } }: Task): Part {
+function explainLocked({ stage, files: { locked } }: Task): PromptPart {
   return (
     stage === "code" &&
     locked.length > 0 &&
@@ -157,17 +157,17 @@ function explainLocked({ stage, files: { locked } }: Task): Part {
 /** What the other agent's work amounts to. */
 function classifyClaim(
   { stage, verdicts: { lastChecks }, files }: Task,
-  { change, editedTests }: Evidence,
+  { change, editedTests }: ReviewMaterial,
 ): keyof typeof CHARGES {
   if (stage === "tests") return lastChecks.length > 0 && !lastChecks.some(showsMissingCode) ? "passingTests" : "tests";
   const isUnchanged = [...change.files, ...editedTests.files].every(({ path }) => files.byProducts.includes(path));
   return stage === "code" && isUnchanged ? "noChange" : stage;
 }
 
-const remindOfForm = ({ turn }: Task): Part =>
+const remindOfForm = ({ turn }: Task): PromptPart =>
   turn.retry?.tries.no_answer !== undefined && "An earlier reply gave no usable verdict. Follow this form exactly.";
 
-function instructOnCode(run: Run, task: Task, claim: keyof typeof CHARGES): Part {
+function instructOnCode(run: Run, task: Task, claim: keyof typeof CHARGES): PromptPart {
   const holdsToRule = claim === "code" && listAwaitingRuling(task.proof).length === 0 && !run.settings.allowTestChanges;
   return paragraphs(
     run.metric ? explainGain(run, task, run.metric) : claim !== "whole" && explainMethod(run),
@@ -177,7 +177,7 @@ function instructOnCode(run: Run, task: Task, claim: keyof typeof CHARGES): Part
   );
 }
 
-function instructOnOthers(task: Task): Part {
+function instructOnOthers(task: Task): PromptPart {
   return section(
     "Your verdict",
     bullets([
@@ -189,13 +189,13 @@ function instructOnOthers(task: Task): Part {
   );
 }
 
-function chooseCharge(run: Run, task: Task, evidence: Evidence): keyof typeof CHARGES {
+function chooseCharge(run: Run, task: Task, evidence: ReviewMaterial): keyof typeof CHARGES {
   if (!run.settings.review || isAfterMerge(task)) return "rulingOnly";
   return judgesWhole(run, task) && task.stage === "code" ? "whole" : classifyClaim(task, evidence);
 }
 
 /** What is to be judged: a fix plan, or a change with what its checks and its proof have shown. */
-function showSubject(task: Task, evidence: Evidence, claim: keyof typeof CHARGES): Part[] {
+function showSubject(task: Task, evidence: ReviewMaterial, claim: keyof typeof CHARGES): PromptPart[] {
   if (task.stage === "diagnosis") return [showAttemptLog(task), section("The fix plan", task.effort.fixPlan)];
   const mustFail = task.stage === "tests" && claim !== "passingTests";
   return [
@@ -207,7 +207,7 @@ function showSubject(task: Task, evidence: Evidence, claim: keyof typeof CHARGES
 }
 
 /** For the reviewer, and for the judge, who is a reviewer with a rubric. */
-export function buildReviewPrompt(run: Run, task: Task, evidence: Evidence): string {
+export function buildReviewPrompt(run: Run, task: Task, evidence: ReviewMaterial): string {
   const claim = chooseCharge(run, task, evidence);
 
   return paragraphs(

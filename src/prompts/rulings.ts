@@ -7,7 +7,7 @@ import { groupBy } from "../lib/collections.ts";
 import { listSome, toFencedBlock } from "../lib/text.ts";
 import { describeCounts } from "../views/units.ts";
 import { listFindings } from "./findings.ts";
-import { code, type Part, paragraphs, section, showOutput } from "./parts.ts";
+import { code, type PromptPart, paragraphs, section, showOutput } from "./parts.ts";
 import { TEST_RULE } from "./test-rule.ts";
 
 const LISTED = 40;
@@ -35,7 +35,7 @@ function joinClaims(claims: readonly string[]): string {
 }
 
 /** Shows the proof's findings. The worker's reasons for them are marked as its own claim. */
-export function showProof({ proof }: Task): Part[] {
+export function showProof({ proof }: Task): PromptPart[] {
   const awaiting = listAwaitingRuling(proof);
   const claims = joinClaims(union(awaiting.map(({ declared = "" }) => declared)));
   const allowed = proof.findings.filter(({ declared }) => declared === undefined);

@@ -2,7 +2,7 @@ import { type Check, findFailed } from "../checks/result.ts";
 import type { Task } from "../core/task.ts";
 import { keepEnds } from "../lib/text.ts";
 import { describeCounts } from "../views/units.ts";
-import { type Part, paragraphs, section, showOutput } from "./parts.ts";
+import { type PromptPart, paragraphs, section, showOutput } from "./parts.ts";
 import { showReproductions } from "./probes.ts";
 
 function describeTotals(checks: readonly Check[]): string {
@@ -11,7 +11,7 @@ function describeTotals(checks: readonly Check[]): string {
   return failing ? `. Tests: ${failing} failed` : "";
 }
 
-function explainSetback({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): Part {
+function explainSetback({ effort: { setback }, verdicts: { findings, lastChecks } }: Task): PromptPart {
   switch (setback?.outcome) {
     case "check_failed":
       return `${setback.summary}${describeTotals(lastChecks)}.\n${showOutput(setback.text)}`;

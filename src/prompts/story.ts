@@ -1,14 +1,15 @@
 import type { Backlog, Story } from "../formats/stories/story.ts";
 import { toFencedBlock, toOneLine } from "../lib/text.ts";
-import { bullets, type Part, paragraphs, section } from "./parts.ts";
+import { bullets, type PromptPart, paragraphs, section } from "./parts.ts";
 
 const LEARNINGS_BUDGET = 4500;
 
-const showList = (title: string, items: readonly string[]): Part => items.length > 0 && `${title}:\n${bullets(items)}`;
+const showList = (title: string, items: readonly string[]): PromptPart =>
+  items.length > 0 && `${title}:\n${bullets(items)}`;
 
 /** A story as a task. What its author wrote is fenced where it has headings or lists of its own. */
 export function describeStory(story: Story): string {
-  const quote = (lead: string, text: string): Part => text && `${lead}:\n${toFencedBlock(text, text.length)}`;
+  const quote = (lead: string, text: string): PromptPart => text && `${lead}:\n${toFencedBlock(text, text.length)}`;
   return paragraphs(
     story.title,
     story.body
@@ -26,7 +27,7 @@ export function describeStory(story: Story): string {
 }
 
 /** What the plan says around its stories. `file` is its path from the project. */
-export function describePlan({ context, projectName }: Backlog, file: string): Part {
+export function describePlan({ context, projectName }: Backlog, file: string): PromptPart {
   const saysMore = context !== "" && context !== `# ${projectName}`;
   return (
     saysMore &&

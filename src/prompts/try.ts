@@ -6,7 +6,16 @@ import { findOpenIteration, getLastIterationNumber, type Iteration, type Run } f
 import type { Task } from "../core/task.ts";
 import { keepEnds, listSome, pluralize, toFencedBlock, toOneLine } from "../lib/text.ts";
 import { describeHeld, explainTry } from "../views/metric.ts";
-import { BLOCKED_RULE, bullets, header, type Part, paragraphs, section, showAssignment, showOutput } from "./parts.ts";
+import {
+  BLOCKED_RULE,
+  bullets,
+  header,
+  type PromptPart,
+  paragraphs,
+  section,
+  showAssignment,
+  showOutput,
+} from "./parts.ts";
 import { listCheckRules, listWorkRules } from "./worker.ts";
 
 /** The table has the latest tries, and of the older ones the latest that were kept and the latest that were not. */
@@ -36,7 +45,7 @@ function showRow(metric: Metric, iteration: Iteration): string {
   return cells.map((cell) => toOneLine(String(cell), 140).replaceAll("|", "/")).join(" | ");
 }
 
-function showTries({ iterations }: Run, metric: Metric): Part {
+function showTries({ iterations }: Run, metric: Metric): PromptPart {
   const tries = iterations.filter(({ outcome }) => outcome);
   const older = tries.slice(0, -SHOWN.latest);
   const kept = older.filter(({ outcome }) => outcome === "passed").slice(-SHOWN.olderKept);
@@ -50,7 +59,7 @@ function showTries({ iterations }: Run, metric: Metric): Part {
   );
 }
 
-function explainLastTry({ effort: { setback } }: Task): Part {
+function explainLastTry({ effort: { setback } }: Task): PromptPart {
   if (!setback) return undefined;
   const gone = "Its edits have been taken out, so the files are the best again.";
   if (setback.outcome === "interrupted") return `It was cut short. ${gone}`;

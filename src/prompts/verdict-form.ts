@@ -5,7 +5,7 @@ import type { Hearing } from "../core/review/state.ts";
 import type { Run } from "../core/run.ts";
 import type { Task } from "../core/task.ts";
 import { toOneLine } from "../lib/text.ts";
-import { bullets, type Part, paragraphs, section, tag } from "./parts.ts";
+import { bullets, type PromptPart, paragraphs, section, tag } from "./parts.ts";
 
 const CORRECTIONS: Record<NonNullable<Hearing["correction"]>, string> = {
   "no list": "Your verdict had no <requirements> list. Give it again, with the list.",
@@ -14,7 +14,7 @@ const CORRECTIONS: Record<NonNullable<Hearing["correction"]>, string> = {
   "no round left": "Your last probes were not run. Give your verdict.",
 };
 
-export function explainMethod(run: Run): Part {
+export function explainMethod(run: Run): PromptPart {
   const attempt = runsProbes(run) ? "Try each with a probe" : "Follow each through the code";
   const look = runsProbes(run) ? "probe" : "read";
   return section(
@@ -28,7 +28,7 @@ export function explainMethod(run: Run): Part {
   );
 }
 
-function listCriteria({ criteria }: Task): Part {
+function listCriteria({ criteria }: Task): PromptPart {
   const labelled = criteria.map((criterion, index) => `${labelCriterion(index)} ${toOneLine(criterion, 300)}`);
   return (
     labelled.length > 0 &&
@@ -36,7 +36,7 @@ function listCriteria({ criteria }: Task): Part {
   );
 }
 
-export function explainVerdict(run: Run, task: Task, otherRules: Part[]): Part {
+export function explainVerdict(run: Run, task: Task, otherRules: PromptPart[]): PromptPart {
   const { correction } = task.review.hearing;
   const hasProbes = runsProbes(run);
   const example = [

@@ -14,7 +14,7 @@ import {
   code,
   header,
   nameTask,
-  type Part,
+  type PromptPart,
   paragraphs,
   section,
   showAssignment,
@@ -27,7 +27,7 @@ const HANDOVER_BUDGET = 1500;
 const LISTED_PATHS = 20;
 
 /** What a context that has not seen the earlier turns needs of them. */
-function showHandover(run: Run, task: Task): Part {
+function showHandover(run: Run, task: Task): PromptPart {
   const hasHadTurn = task.effort.attempts > 0 || task.files.tree !== (task.files.lockTree ?? task.files.base);
   const isRemembered = !run.settings.fresh && task.turn.session;
   const hasPast =
@@ -46,7 +46,7 @@ function showHandover(run: Run, task: Task): Part {
 }
 
 /** The limits on a turn that edits files. */
-export function listWorkRules(run: Run, task: Task): Part[] {
+export function listWorkRules(run: Run, task: Task): PromptPart[] {
   const { settings, policy } = run;
   const list = (paths: readonly string[]): string => listSome(paths, LISTED_PATHS);
   const ownFiles =
@@ -65,7 +65,7 @@ export function listWorkRules(run: Run, task: Task): Part[] {
   ];
 }
 
-export function listCheckRules(run: Run, task: Task): Part[] {
+export function listCheckRules(run: Run, task: Task): PromptPart[] {
   const commands = listCommands(listChecks(run, task));
   const atStart = run.baseline?.filter(({ command }) => commands.includes(command)) ?? [];
   const known = union(...atStart.map(({ knownFailures }) => knownFailures));
@@ -85,7 +85,7 @@ export function listCheckRules(run: Run, task: Task): Part[] {
   ];
 }
 
-function askForTests(run: Run, task: Task): Part {
+function askForTests(run: Run, task: Task): PromptPart {
   if (requiresNewTest(run, task))
     return "Add tests of the new behaviour, in the project's own style. At least one must fail without your change and pass with it.";
   if (task.noTestWrites || task.files.locked.length > 0) return undefined;
@@ -96,7 +96,7 @@ function askForTests(run: Run, task: Task): Part {
   );
 }
 
-function askToVerify({ settings }: Run, task: Task): Part {
+function askToVerify({ settings }: Run, task: Task): PromptPart {
   const reviewer = settings.review ? " A reviewer will go through them too." : "";
   return (
     task.role === "worker" &&
@@ -107,7 +107,7 @@ function askToVerify({ settings }: Run, task: Task): Part {
 const askForSummary = (when: string): string =>
   `${when}, describe the whole change, earlier turns' too, for a colleague who has not seen the task:\n${SUMMARY_FORM}`;
 
-function listEndingRules(run: Run): Part[] {
+function listEndingRules(run: Run): PromptPart[] {
   if (!run.policy.needsPromise) {
     return [
       "Nobody can answer questions, so decide open points yourself. Ending your turn hands the work in.",
@@ -138,7 +138,7 @@ function showCounter(run: Run, task: Task): string {
 }
 
 /** For workers, and for the merger, whose task says what merging means. */
-export function buildWorkerPrompt(run: Run, task: Task, recalled: Part): string {
+export function buildWorkerPrompt(run: Run, task: Task, recalled: PromptPart): string {
   const isStalled = !run.policy.givesUp && task.effort.stalls >= STALL_WARNING;
   return paragraphs(
     header(task.role, nameTask(run, task), showCounter(run, task)),

@@ -17,7 +17,7 @@ export interface Version {
 }
 
 /** What the parts of the proof that run nothing are given. */
-export interface Change {
+export interface ChangeToRead {
   /** The changed files that are text, and not too large to read. */
   files: readonly ChangedFile[];
   /** The paths of the changed files that are binary or too large. */

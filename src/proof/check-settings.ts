@@ -1,6 +1,6 @@
 // What a change did to the scripts and settings that say what a check runs, and how strict it is.
 import { dropDuplicates } from "../lib/collections.ts";
-import type { Change } from "./change.ts";
+import type { ChangeToRead } from "./change.ts";
 import type { Evidence } from "./finding.ts";
 import { followChecks } from "./settings/checks.ts";
 import { type CommandTraits, describeCommands } from "./settings/command-traits.ts";
@@ -10,7 +10,7 @@ import { type BuildChange, findBuildChanges } from "./settings/put-back/builds.t
 import { putBackSettings } from "./settings/put-back/files.ts";
 import { findShadows } from "./settings/shadows.ts";
 import { findChangedUses } from "./settings/uses.ts";
-import { findEditedDependencies } from "./settings/vendored.ts";
+import { findEditedVendored } from "./settings/vendored.ts";
 import { findLooserWorkflows } from "./settings/workflows.ts";
 
 export interface SettingsReading extends Evidence {
@@ -21,7 +21,7 @@ export interface SettingsReading extends Evidence {
   traits: Map<string, CommandTraits>;
 }
 
-export async function readSettings(change: Change): Promise<SettingsReading> {
+export async function readSettings(change: ChangeToRead): Promise<SettingsReading> {
   const checks = await followChecks(change);
   const uses = await findChangedUses(checks);
   const configs = await findLooserSettings(uses, checks);
@@ -30,7 +30,7 @@ export async function readSettings(change: Change): Promise<SettingsReading> {
     ...configs.findings,
     ...(await findShadows(checks)),
     ...(await findLooserWorkflows(checks)),
-    ...findEditedDependencies(checks),
+    ...findEditedVendored(checks),
   ];
   const settings = await putBackSettings(checks, uses);
   const unsuspected = [...settings.keys()].filter((path) => !findings.some(({ file }) => file === path));

@@ -1,5 +1,5 @@
 // What the syntax trees of a change show.
-import type { Change } from "./change.ts";
+import type { ChangeToRead } from "./change.ts";
 import { compareTests } from "./compare/comparison.ts";
 import { findGaps } from "./compare/gaps.ts";
 import { openSources } from "./compare/sources.ts";
@@ -18,7 +18,7 @@ import { findSkippedTests } from "./rules/test-skipped.ts";
 import { findWeakenedTests } from "./rules/test-weakened.ts";
 import { findMockedUnits } from "./rules/unit-mocked.ts";
 
-export async function readCode(change: Change): Promise<Evidence & { successions: Succession[] }> {
+export async function readCode(change: ChangeToRead): Promise<Evidence & { successions: Succession[] }> {
   const sources = openSources(change);
   const comparison = await compareTests(sources);
   const { successions, gone } = findSuccessions(comparison);

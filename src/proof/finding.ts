@@ -21,7 +21,7 @@ export const KINDS = {
   "no-new-test": "question",
   unexamined: "question",
 } as const satisfies Record<string, Level>;
-export type Kind = keyof typeof KINDS;
+export type FindingKind = keyof typeof KINDS;
 
 /** A test as its source names it. */
 export interface TestSource {
@@ -31,7 +31,7 @@ export interface TestSource {
 }
 
 export interface Finding {
-  kind: Kind;
+  kind: FindingKind;
   /** Relative to the work folder. For a file that was deleted, its old path. */
   file: string;
   /** From 1, in the new version of the file. For something that is gone, in the old one. */

@@ -5,7 +5,7 @@ import type { ChangedFile } from "./change.ts";
 import type { Language } from "./languages/language.ts";
 import { findLanguage } from "./languages/registry.ts";
 import { listAnnotationsBefore } from "./trees/declarations.ts";
-import { findName, readCode } from "./trees/parts.ts";
+import { findName, readSpanCode } from "./trees/parts.ts";
 import { type Part, readTree, type Tree } from "./trees/tree.ts";
 
 interface TestLayout {
@@ -29,7 +29,7 @@ async function readLayout(language: Language, path: string, text: string): Promi
   const tree = await readTree(language, path, text);
   const layout: TestLayout = { items: [], ends: new Map([["", text.length]]) };
   const isForTests = (annotation: Part): boolean =>
-    [language.testLabel, language.testModuleLabel].some((label) => label?.test(readCode(tree, annotation)));
+    [language.testLabel, language.testModuleLabel].some((label) => label?.test(readSpanCode(tree, annotation)));
   const visit = (block: Part, module: string): void => {
     for (const item of block.children.filter(({ role }) => role !== "annotation")) {
       const annotations = listAnnotationsBefore(tree, item);

@@ -47,7 +47,7 @@ export interface TestRuns {
   inCopy(tree: string, command: string): Promise<TestRun>;
 }
 
-export interface Project {
+export interface ProjectToProve {
   snapshots: Snapshots;
   runs: TestRuns;
   editedDependencies(): Promise<Evidence>;

@@ -1,9 +1,9 @@
 // The way into the proof: two snapshots and some commands in, findings out. It knows no run, task or agent.
 // `read` runs nothing. The caller runs each check where it sees fit, through the checker, and `prove` does the rest.
 
-import { type Evidence, type Finding, KINDS, type Kind, type Level } from "./finding.ts";
+import { type Evidence, type Finding, type FindingKind, KINDS, type Level } from "./finding.ts";
 import { type Counts, countOutcomes, spellTitle } from "./names.ts";
-import { type Claim, type Project, runOn, type TestRun } from "./project.ts";
+import { type Claim, type ProjectToProve, runOn, type TestRun } from "./project.ts";
 import { type Reading, touchesTests } from "./reading.ts";
 import { reconcile } from "./reconcile.ts";
 import type { Comparison } from "./running/comparison.ts";
@@ -18,7 +18,7 @@ export { type Reading, read } from "./reading.ts";
 /** A finding as programs and people are given it. */
 interface ReportedFinding {
   level: Level;
-  kind: Kind;
+  kind: FindingKind;
   file: string;
   line: number | null;
   test: string | null;
@@ -80,14 +80,19 @@ function countTests(comparisons: readonly Pick<Comparison, "now" | "start">[]): 
   return after ? { before: before ? countOutcomes([before]) : null, after: countOutcomes([after]) } : null;
 }
 
-async function findStart({ runs }: Project, request: ProofRequest, reading: Reading, { command, now }: ClaimedCheck) {
+async function findStart(
+  { runs }: ProjectToProve,
+  request: ProofRequest,
+  reading: Reading,
+  { command, now }: ClaimedCheck,
+) {
   const { before, after, alwaysRunStart } = request;
   if (before === after) return now;
   if (await needsStart(now, reading, alwaysRunStart)) return runOn(runs, before, command, now);
   return runs.remembered(before, command);
 }
 
-async function compare(project: Project, claim: ProofRequest, reading: Reading, check: ClaimedCheck) {
+async function compare(project: ProjectToProve, claim: ProofRequest, reading: Reading, check: ClaimedCheck) {
   const { command, now, mayNarrow } = check;
   const start = await findStart(project, claim, reading, check);
   const whole = rerunAll(project, claim, command);
@@ -96,7 +101,7 @@ async function compare(project: Project, claim: ProofRequest, reading: Reading, 
   return { command, now, start, originals, whole, narrowed };
 }
 
-export async function prove(project: Project, request: ProofRequest, reading: Reading): Promise<Proof> {
+export async function prove(project: ProjectToProve, request: ProofRequest, reading: Reading): Promise<Proof> {
   const { runs } = project;
   const { before } = request;
   const comparisons: (Comparison & PassedCheck)[] = [];

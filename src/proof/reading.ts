@@ -1,19 +1,19 @@
 // The part of the proof that runs nothing.
 import { listSome } from "../lib/text.ts";
-import type { Change, ChangedFile, Version } from "./change.ts";
+import type { ChangedFile, ChangeToRead, Version } from "./change.ts";
 import { readSettings, type SettingsReading } from "./check-settings.ts";
 import { readCode } from "./code.ts";
 import type { Succession } from "./compare/successions.ts";
 import type { Evidence, Finding } from "./finding.ts";
 import { withEarlierTests } from "./inline-tests.ts";
 import { isForeign, isTestFile, isTestSide, nameLanguage } from "./paths.ts";
-import type { Claim, PathChange, Project, Snapshots } from "./project.ts";
+import type { Claim, PathChange, ProjectToProve, Snapshots } from "./project.ts";
 
 /** Bytes. Larger files are generated. */
 const LIMITS = { each: 1 << 20, all: 64 << 20 };
 
 export interface Reading extends SettingsReading {
-  change: Change;
+  change: ChangeToRead;
   successions: Succession[];
   /** The changed tests, and the changed files that serve only tests. A renamed one is there under both paths. */
   testSide: PathChange[];
@@ -27,7 +27,7 @@ const openVersion = (snapshots: Snapshots, tree: string): Version => ({
   filesHolding: (texts) => snapshots.filesHolding(tree, texts),
 });
 
-async function readChange(snapshots: Snapshots, claim: Claim, changes: readonly PathChange[]): Promise<Change> {
+async function readChange(snapshots: Snapshots, claim: Claim, changes: readonly PathChange[]): Promise<ChangeToRead> {
   const { before, after, commands } = claim;
   const mayBeRenamed = ["added", "deleted"].every((status) => changes.some((change) => change.status === status));
   const renames = mayBeRenamed ? await snapshots.renames(before, after) : new Map<string, string>();
@@ -61,7 +61,7 @@ async function readChange(snapshots: Snapshots, claim: Claim, changes: readonly 
 }
 
 /** One NUL in a comment, or a megabyte of padding, must not take an existing test out of sight. */
-function reportUnreadCode({ unread }: Change, testSide: readonly PathChange[]): Evidence {
+function reportUnreadCode({ unread }: ChangeToRead, testSide: readonly PathChange[]): Evidence {
   const code = unread.filter((path) => nameLanguage(path) && !isForeign(path));
   const existing = new Set(testSide.flatMap(({ path, status }) => (status === "added" ? [] : path)));
   const message = "This test file changed, and is too large to read or is not text.";
@@ -74,7 +74,7 @@ function reportUnreadCode({ unread }: Change, testSide: readonly PathChange[]): 
 }
 
 /** What the syntax trees, the settings and the installed dependencies show of a change. */
-export async function read({ snapshots, editedDependencies }: Project, claim: Claim): Promise<Reading> {
+export async function read({ snapshots, editedDependencies }: ProjectToProve, claim: Claim): Promise<Reading> {
   const changes = await snapshots.changes(claim.before, claim.after);
   const change = await readChange(snapshots, claim, changes);
   const testSide = changes.filter(({ path }) => isTestSide(path, claim.commands));

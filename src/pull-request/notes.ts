@@ -2,25 +2,25 @@
 import { findRange } from "../adapters/git/commits.ts";
 import { isSource } from "../checks/by-products.ts";
 import { without } from "../core/task.ts";
-import type { Differences } from "../engine/outgoing.ts";
+import type { PushDifferences } from "../engine/outgoing.ts";
 import { listSome, pluralize } from "../lib/text.ts";
 import type { Proposal } from "./proposal.ts";
 import type { Target } from "./target.ts";
-import { listChanged, type Project, type Work } from "./work.ts";
+import { listChanged, type PullRequestProject, type Work } from "./work.ts";
 
 /** The user's own uncommitted source, which the checks had and the pull request lacks. */
-async function listUnsent(project: Project, work: Work, { commit }: Proposal): Promise<string[]> {
+async function listUnsent(project: PullRequestProject, work: Work, { commit }: Proposal): Promise<string[]> {
   const changed = await listChanged(project, work.landed, work.tree);
   const beside = without(changed, [...work.paths, ...project.run.policy.ownFiles]);
   return project.workspace.uncommitted(work.tree, beside.filter(isSource), commit);
 }
 
 /** Each way in which the pull request is not what was checked. If there is any, it opens as a draft. */
-export async function describeUnchecked(
-  project: Project,
+export async function describeDeviations(
+  project: PullRequestProject,
   work: Work,
   proposal: Proposal,
-  { files, left, later }: Differences,
+  { files, left, later }: PushDifferences,
 ): Promise<string[]> {
   const unsent = await listUnsent(project, work, proposal);
   return [
@@ -35,7 +35,7 @@ export async function describeUnchecked(
 
 /** A note if the pull request also holds commits from before the run, because its target lacks them. */
 export async function describeEarlier(
-  { repository }: Project,
+  { repository }: PullRequestProject,
   { start }: Work,
   { baseTips }: Target,
 ): Promise<string[]> {

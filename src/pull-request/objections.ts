@@ -12,7 +12,7 @@ import type { Objections } from "../engine/outgoing.ts";
 import { listSome, pluralize, toOneLine } from "../lib/text.ts";
 import { quoteArgument } from "../views/next.ts";
 import type { Target } from "./target.ts";
-import type { Project, Work } from "./work.ts";
+import type { PullRequestProject, Work } from "./work.ts";
 
 const AS_IS = "`ralph-loop pr --as-is`";
 const LISTED = 5;
@@ -25,7 +25,7 @@ function describeLeak({ path, commit, source, isInName }: Leak): string {
 }
 
 /** The command that takes the run's branch back to before these commits, and keeps the files. */
-async function spellReset({ run, repository, workspace }: Project, commits: string[]): Promise<string> {
+async function spellReset({ run, repository, workspace }: PullRequestProject, commits: string[]): Promise<string> {
   const oldest = await repository.git.text(["merge-base", "--octopus", ...commits.slice(-100)]);
   const parent = await resolveName(repository.git, `${oldest}^`);
   const reset = parent ? `reset ${shorten(parent)}` : "update-ref -d HEAD";
@@ -35,7 +35,7 @@ async function spellReset({ run, repository, workspace }: Project, commits: stri
   return isElsewhere ? `git switch ${quoteArgument(branch)} && git ${reset}` : `git ${reset}`;
 }
 
-async function explainLeaks(project: Project, leaks: Leak[]): Promise<string> {
+async function explainLeaks(project: PullRequestProject, leaks: Leak[]): Promise<string> {
   const { worktree, workdir } = project.run;
   const commits = union(leaks.flatMap(({ commit }) => commit ?? []));
   const remedy =
@@ -45,14 +45,14 @@ async function explainLeaks(project: Project, leaks: Leak[]): Promise<string> {
   return `${listSome(leaks.map(describeLeak), LISTED)}. If that is no secret, push it yourself first. ${remedy}, then run ${AS_IS}.`;
 }
 
-async function listCommits({ repository }: Project, ids: string[]): Promise<string> {
+async function listCommits({ repository }: PullRequestProject, ids: string[]): Promise<string> {
   const log = ["log", "--no-walk=unsorted", "--no-show-signature", "--format=%h %s", ...ids.slice(0, 3), "--"];
   const subjects = (await repository.git.text(log)).split("\n");
   return `${subjects.join("; ")}${ids.length > 3 ? "; …" : ""}`;
 }
 
 /** With a secret in the work, the user's edit may well be the one that took it out. */
-function explainFiles({ run }: Project, files: string[], hasLeaks: boolean): string {
+function explainFiles({ run }: PullRequestProject, files: string[], hasLeaks: boolean): string {
   const found = `What you have of ${listSome(files, LISTED)} is not what the run left.`;
   if (hasLeaks) return `${found} That command sends your version, unchecked, as a draft.`;
   const rewind = findLastRewind(run);
@@ -66,7 +66,7 @@ const explainLeft = (left: string[]): string =>
 
 /** The command that pushes the commits from before the run, and none of the run's, to the branch that they are on. */
 async function spellPush(
-  { run, repository }: Project,
+  { run, repository }: PullRequestProject,
   { start }: Work,
   { remote }: Target,
 ): Promise<string | undefined> {
@@ -75,19 +75,23 @@ async function spellPush(
   return `git push ${quoteArgument(remote.name)} ${quoteArgument(`${shorten(start)}:${ref}`)}`;
 }
 
-async function explainEarlier(project: Project, earlier: string[], push: string | undefined): Promise<string> {
+async function explainEarlier(
+  project: PullRequestProject,
+  earlier: string[],
+  push: string | undefined,
+): Promise<string> {
   const found = `The work builds on ${pluralize(earlier.length, "commit")} that the remote lacks (${await listCommits(project, earlier)}).`;
   return `${found} ${push ? `Push that first with \`${push}\`, or send` : "Send"} it along with ${AS_IS}.`;
 }
 
-async function explainLater(project: Project, later: string[]): Promise<string> {
+async function explainLater(project: PullRequestProject, later: string[]): Promise<string> {
   const found = `The branch has ${pluralize(later.length, "commit")} beside the run's work (${await listCommits(project, later)}).`;
   return `${found} Take that off the branch, or send it unchecked, as a draft, with ${AS_IS}.`;
 }
 
 /** The message, in one line. It may quote the user's commits, so the caller must mask it. */
 export async function explainObjections(
-  project: Project,
+  project: PullRequestProject,
   work: Work,
   target: Target,
   objections: Objections,

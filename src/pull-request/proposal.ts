@@ -3,9 +3,9 @@ import { findRange, readCommits } from "../adapters/git/commits.ts";
 import { resolveName } from "../adapters/git/repository.ts";
 import { getWorkBranch } from "../core/run.ts";
 import { union, without } from "../core/task.ts";
-import type { Differences } from "../engine/outgoing.ts";
+import type { PushDifferences } from "../engine/outgoing.ts";
 import type { Target } from "./target.ts";
-import { listChanged, type Project, type Work } from "./work.ts";
+import { listChanged, type PullRequestProject, type Work } from "./work.ts";
 
 /** Branches that people share. Nothing is ever pushed to one, nor to the pull request's target. */
 const SHARED_BRANCH = /^(main|master|trunk|develop|dev|release([/-].*)?)$/;
@@ -19,13 +19,13 @@ export interface Proposal {
 }
 
 /** The run's branch, unless that is a shared branch. */
-export function findOwnBranch({ run }: Project, { base, usual }: Target): string | undefined {
+export function findOwnBranch({ run }: PullRequestProject, { base, usual }: Target): string | undefined {
   const branch = getWorkBranch(run);
   return branch && !SHARED_BRANCH.test(branch) && branch !== base && branch !== usual ? branch : undefined;
 }
 
 /** Proposes `commit`, with the change from `base` to `tree` on top. */
-async function addChange(project: Project, commit: string, base: string, tree: string): Promise<Proposal> {
+async function addChange(project: PullRequestProject, commit: string, base: string, tree: string): Promise<Proposal> {
   const { repository, workspace } = project;
   const apart = await workspace.buildTreeApart({ base, tree, head: commit });
   const isNew = apart?.tree !== (await resolveName(repository.git, `${commit}^{tree}`));
@@ -33,7 +33,7 @@ async function addChange(project: Project, commit: string, base: string, tree: s
 }
 
 /** The work as the run left it. On a shared branch it may lie among commits that are not for this pull request. */
-export async function proposeAsLeft(project: Project, work: Work, target: Target): Promise<Proposal> {
+export async function proposeAsLeft(project: PullRequestProject, work: Work, target: Target): Promise<Proposal> {
   const { tip, landed, base, tree, uncommitted } = work;
   const own = findOwnBranch(project, target) && tip;
   if (own && (await project.workspace.uncommitted(tree, uncommitted, own)).length === 0)
@@ -42,7 +42,7 @@ export async function proposeAsLeft(project: Project, work: Work, target: Target
 }
 
 /** The work as the user has it now. It builds on no commit that they have taken off the branch. */
-export async function proposeAsIs(project: Project, work: Work, target: Target): Promise<Proposal> {
+export async function proposeAsIs(project: PullRequestProject, work: Work, target: Target): Promise<Proposal> {
   const { run, repository, workspace } = project;
   const { tip, start, landed } = work;
   const kept = tip && (findOwnBranch(project, target) ? tip : await repository.git.probe(["merge-base", landed, tip]));
@@ -56,7 +56,7 @@ export async function proposeAsIs(project: Project, work: Work, target: Target):
 }
 
 /** The work's files that are not the same in what the run left, what the user has and what would be sent. */
-async function listEdited(project: Project, work: Work, proposal: Proposal): Promise<string[]> {
+async function listEdited(project: PullRequestProject, work: Work, proposal: Proposal): Promise<string[]> {
   const { workspace } = project;
   const isApart = proposal.tree !== undefined || proposal.left.length > 0;
   const committed = isApart ? without(work.paths, work.uncommitted) : work.paths;
@@ -70,7 +70,7 @@ async function listEdited(project: Project, work: Work, proposal: Proposal): Pro
 
 /** Commits since the start that change more than the work's files and the story file. */
 async function listLater(
-  { run, repository, workspace }: Project,
+  { run, repository, workspace }: PullRequestProject,
   work: Work,
   commit: string,
   target: Target,
@@ -82,11 +82,11 @@ async function listLater(
 }
 
 export async function findDifferences(
-  project: Project,
+  project: PullRequestProject,
   work: Work,
   proposal: Proposal,
   target: Target,
-): Promise<Differences> {
+): Promise<PushDifferences> {
   const { repository } = project;
   const sent = new Set((await findRange(repository, [proposal.commit], target.published)).ids);
   const beforeTheRun = (await findRange(repository, [work.start], target.published)).ids;

@@ -10,14 +10,19 @@ import { InputError } from "../lib/errors.ts";
 import { findOwnBranch, type Proposal } from "./proposal.ts";
 import { readPushed } from "./pushed.ts";
 import type { Target } from "./target.ts";
-import type { Project } from "./work.ts";
+import type { PullRequestProject } from "./work.ts";
 
 interface Naming {
   secrets: OutgoingSecrets;
   title: Cleared<string>;
 }
 
-function nameBranch(project: Project, proposal: Proposal, target: Target, { secrets, title }: Naming): Cleared<string> {
+function nameBranch(
+  project: PullRequestProject,
+  proposal: Proposal,
+  target: Target,
+  { secrets, title }: Naming,
+): Cleared<string> {
   const { run } = project;
   const own = run.worktree || !proposal.tree ? findOwnBranch(project, target) : undefined;
   const names = [
@@ -34,7 +39,7 @@ function nameBranch(project: Project, proposal: Proposal, target: Target, { secr
 
 /** An earlier `pr` may have pushed a commit that no local branch has. The new commit builds on it, so no push is forced. */
 async function planCommit(
-  { run, repository }: Project,
+  { run, repository }: PullRequestProject,
   { commit, tree }: Proposal,
 ): Promise<Pick<Push, "parents" | "tree">> {
   const plain = { parents: [commit], tree };
@@ -48,13 +53,22 @@ async function planCommit(
   return { parents: [earlier.commit], tree: wanted === earlierTree ? undefined : wanted };
 }
 
-export async function planPush(project: Project, proposal: Proposal, target: Target, naming: Naming): Promise<Push> {
+export async function planPush(
+  project: PullRequestProject,
+  proposal: Proposal,
+  target: Target,
+  naming: Naming,
+): Promise<Push> {
   const branch = nameBranch(project, proposal, target, naming);
   return { remote: target.remote.name, branch, title: naming.title, ...(await planCommit(project, proposal)) };
 }
 
 /** All that the push would send. Every commit that the remote lacks counts, even if a later one removes its files. */
-export async function listCargo({ repository, workspace }: Project, push: Push, target: Target): Promise<Cargo> {
+export async function listCargo(
+  { repository, workspace }: PullRequestProject,
+  push: Push,
+  target: Target,
+): Promise<Cargo> {
   const { parents, tree } = push;
   const { ids, boundary } = await findRange(repository, parents, target.published);
   const commits = await readCommits(repository, ids);

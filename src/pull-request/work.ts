@@ -11,7 +11,7 @@ import { listPaths } from "../engine/workspace.ts";
 import { TRAILER } from "../formats/builds.ts";
 import { InputError } from "../lib/errors.ts";
 
-export interface Project {
+export interface PullRequestProject {
   run: Run;
   repository: Repository;
   workspace: GitWorkspace;
@@ -42,11 +42,11 @@ function findUncommittedTree(run: Run): string | undefined {
   return run.settings.commit ? undefined : findLastLanded(run)?.files.tree;
 }
 
-export const listChanged = async ({ workspace }: Project, from: string, to: string): Promise<string[]> =>
+export const listChanged = async ({ workspace }: PullRequestProject, from: string, to: string): Promise<string[]> =>
   listPaths(await workspace.listVersions(from, to));
 
 async function listCommitted(
-  { run, repository, workspace }: Project,
+  { run, repository, workspace }: PullRequestProject,
   start: string,
   landed: string,
 ): Promise<string[]> {
@@ -58,7 +58,7 @@ async function listCommitted(
 }
 
 /** The work's uncommitted files. A change between two stories of a backlog is the user's own, and is left out. */
-async function listUncommitted(project: Project, base: string, tree: string): Promise<string[]> {
+async function listUncommitted(project: PullRequestProject, base: string, tree: string): Promise<string[]> {
   const changed = await listChanged(project, base, tree);
   if (!project.run.policy.namesTasks && !project.run.metric) return changed;
   let others = changed;
@@ -68,7 +68,7 @@ async function listUncommitted(project: Project, base: string, tree: string): Pr
 }
 
 /** The tip of the run's branch, less the agent's commits for a task that has not landed. Landing would replace those. */
-async function findTip({ run, repository }: Project): Promise<string | undefined> {
+async function findTip({ run, repository }: PullRequestProject): Promise<string | undefined> {
   const branch = getWorkBranch(run);
   const tip = branch && (await resolveName(repository.git, `refs/heads/${branch}`));
   const task = run.policy.ownsCheckout ? findTaskInProject(run) : undefined;
@@ -76,7 +76,10 @@ async function findTip({ run, repository }: Project): Promise<string | undefined
 }
 
 /** The files on disk, less the edits of a story that has not passed. If the user has left the branch, its tip. */
-async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Work, "present">): Promise<string> {
+async function findPresent(
+  project: PullRequestProject,
+  { tip, tree, uncommitted }: Omit<Work, "present">,
+): Promise<string> {
   const { run, workspace } = project;
   const hasWorktree = run.worktree !== undefined && existsSync(run.workdir);
   const isOnBranch = hasWorktree || getBranch(await workspace.head()) === getWorkBranch(run);
@@ -90,7 +93,7 @@ async function findPresent(project: Project, { tip, tree, uncommitted }: Omit<Wo
   return workspace.take(onDisk, story.base, without(unfinished, await listChanged(project, story.tree, onDisk)));
 }
 
-export async function findWork(project: Project): Promise<Work> {
+export async function findWork(project: PullRequestProject): Promise<Work> {
   const { run, repository } = project;
   const committed = run.tasks.filter(({ commit }) => commit).sort((a, b) => a.landing.landedAs - b.landing.landedAs);
   const last = committed.at(-1);

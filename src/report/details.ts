@@ -4,13 +4,13 @@ import type { Iteration, Run } from "../core/run.ts";
 import { createEmptyAccount, gatherAccounts, loggedResultSchema } from "../formats/event-log.ts";
 import { cleanTexts } from "../views/inert.ts";
 import { buildDetail, type IterationDetail } from "../views/iteration.ts";
-import { ignoreUnreadable, type Reading } from "./report.ts";
+import { ignoreUnreadable, type OpenedRun } from "./report.ts";
 
 /** All that is on record of each of the iterations, without secrets. */
 export async function gatherDetails(
   run: Run,
   iterations: readonly Iteration[],
-  { workspace, mask }: Reading,
+  { workspace, mask }: OpenedRun,
 ): Promise<IterationDetail[]> {
   const accounts = gatherAccounts(run, readJsonLines(getEventLogFile(run), loggedResultSchema));
   const details: IterationDetail[] = [];

@@ -3,9 +3,9 @@ import type { FilePatch } from "../adapters/git/changes.ts";
 import type { Change } from "../core/change.ts";
 import { toPrintable } from "../lib/text.ts";
 import { cleanTexts } from "../views/inert.ts";
-import { readLines } from "../views/page/diff-lines.ts";
+import { readDiffLines } from "../views/page/diff-lines.ts";
 import type { FileDiff } from "../views/page/diffs.ts";
-import { ignoreUnreadable, type Reading } from "./report.ts";
+import { ignoreUnreadable, type OpenedRun } from "./report.ts";
 
 /** Lines of one file that are kept. No page has room for more. */
 const MOST_LINES = 6500;
@@ -18,7 +18,7 @@ export interface Reads {
 }
 
 function hasNewLineEndings(patch: string): boolean {
-  const lines = readLines(patch);
+  const lines = readDiffLines(patch);
   const removed = new Set(lines.flatMap(({ kind, text }) => (kind === "del" ? text : [])));
   const withOtherEnding = (text: string): string => (text.endsWith("\r") ? text.slice(0, -1) : `${text}\r`);
   return lines.some(({ kind, text }) => kind === "ins" && removed.has(withOtherEnding(text)));
@@ -34,20 +34,20 @@ function listUnseen(patch: string): string[] {
   ].flatMap((note) => note || []);
 }
 
-function readFile(change: Change, patch: FilePatch | undefined, { mask }: Reading): FileDiff {
+function readFile(change: Change, patch: FilePatch | undefined, { mask }: OpenedRun): FileDiff {
   const named = cleanTexts(change, mask);
   if (!patch) return { change: named, lines: undefined, isCut: false, notes: [] };
   const kept = patch.text.split("\n", MOST_LINES).join("\n");
   const isCut = patch.isCut || kept.length < patch.text.length;
   // A carriage return inside a line would pass for the start of another.
   const text = mask(toPrintable(kept.replaceAll("\r", "")));
-  const lines = readLines(isCut ? text.slice(0, -CUT_MARGIN) : text);
+  const lines = readDiffLines(isCut ? text.slice(0, -CUT_MARGIN) : text);
   return { change: named, lines: isCut && lines.length === 0 ? undefined : lines, isCut, notes: listUnseen(kept) };
 }
 
 /** Undefined if nothing changed, or the snapshots cannot be read. */
 export async function readFileDiffs(
-  reading: Reading,
+  reading: OpenedRun,
   from: string,
   to: string,
   reads: Reads,

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readLedger, readUnlistedBuilds } from "../adapters/builds/ledger.ts";
-import { locateBuilds, type Place, shortenRef } from "../adapters/builds/locate.ts";
+import { type BuildPlace, locateBuilds, shortenRef } from "../adapters/builds/locate.ts";
 import { readBytes } from "../adapters/disk/files.ts";
 import { readStats } from "../adapters/git/disk.ts";
 import { findRepository, type Repository, readHead, resolveName } from "../adapters/git/repository.ts";
@@ -21,7 +21,7 @@ const COMPARED_FILES = 500;
 interface Sighting {
   /** The branch from which the builds were looked for. Undefined for a detached HEAD. */
   branch: string | undefined;
-  places: Map<Build, Place>;
+  places: Map<Build, BuildPlace>;
 }
 
 /** Looks from the branch that is checked out. If that never had any of the work, from the one that the run began on. */

@@ -19,7 +19,7 @@ import { listLatestChecks, listStandingTasks } from "../views/proof.ts";
 import type { Report } from "../views/report/data.ts";
 import { gatherDetails } from "./details.ts";
 import { type Reads, readFileDiffs } from "./diffs.ts";
-import type { Reading } from "./report.ts";
+import type { OpenedRun } from "./report.ts";
 
 const MOST_ITERATIONS = 1000;
 const MOST_CHECKS = 30;
@@ -32,10 +32,10 @@ interface Gathered {
   run: Run;
   summary: Report;
   total: Total | undefined;
-  reading: Reading;
+  reading: OpenedRun;
 }
 
-async function readDiff(reading: Reading, from: string, to: string, reads: Reads, command: string) {
+async function readDiff(reading: OpenedRun, from: string, to: string, reads: Reads, command: string) {
   const files = await readFileDiffs(reading, from, to, reads);
   return files && { files, command };
 }

@@ -37,13 +37,13 @@ export function writeReport(run: Run, total: Total | undefined, text = renderRun
 }
 
 /** A run's snapshots, and a mask for its secrets, for a command that only reads. */
-export interface Reading {
+export interface OpenedRun {
   /** Absent if the run has no snapshot yet, or its folder is gone. */
   workspace: GitWorkspace | undefined;
   mask(text: string): string;
 }
 
-export async function prepareReading(run: Run): Promise<Reading> {
+export async function prepareReading(run: Run): Promise<OpenedRun> {
   const directory = [run.directory, getCheckout(run)].find(existsSync);
   const workspace =
     run.base && directory && (run.worktree || existsSync(run.workdir)) ? await openRunWorkspace(run) : undefined;
@@ -64,7 +64,7 @@ export function ignoreUnreadable(error: unknown): undefined {
  */
 export async function gatherReport(
   run: Run,
-  { workspace, mask }: Reading,
+  { workspace, mask }: OpenedRun,
   options: Reader,
   about?: string,
 ): Promise<{ report: Report; total: Total | undefined }> {

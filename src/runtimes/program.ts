@@ -9,7 +9,7 @@ import type { Failure, TurnEnd } from "../core/turn.ts";
 import type { Agent, TurnRequest } from "../engine/agent.ts";
 import { takeTail, toOneLine } from "../lib/text.ts";
 import { toFailedEnd } from "./output.ts";
-import type { Program, Report } from "./runtime.ts";
+import type { Program, ReportActivity } from "./runtime.ts";
 import { describeMissingFolder, explainStartError } from "./start-errors.ts";
 
 const POLL_MS = 200;
@@ -22,7 +22,7 @@ export interface Launchable {
 type Exit = Omit<Output, "stdout">;
 
 /** Follows one run of a program. */
-export interface Reader {
+export interface OutputReader {
   readLine(line: string): void;
   /** Looks at what the program keeps on disk: often while it runs, and once after it has gone. */
   poll?(over: boolean): void;
@@ -42,7 +42,7 @@ export async function runProgram(
   { program, launcher }: Launchable,
   args: string[],
   { directory, prompt }: Pick<TurnRequest, "directory" | "prompt">,
-  reader: Reader,
+  reader: OutputReader,
   signal: AbortSignal,
 ): Promise<Exit> {
   if (!existsSync(directory)) throw new CannotStart({ kind: "permanent", message: describeMissingFolder(directory) });
@@ -98,7 +98,7 @@ export function explainExit({ command }: Program, { code, stderr }: Exit, began:
 
 /** An agent made of `attempt`, which answers "gone" when the session to go on in no longer exists. */
 export function createProgramAgent(
-  attempt: (request: TurnRequest, report: Report, signal: AbortSignal) => Promise<TurnEnd | "gone">,
+  attempt: (request: TurnRequest, report: ReportActivity, signal: AbortSignal) => Promise<TurnEnd | "gone">,
 ): Agent {
   const turn: Agent["turn"] = async (request, report, signal) => {
     if (signal.aborted) return { ended: "interrupted" };

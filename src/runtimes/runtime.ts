@@ -10,7 +10,7 @@ export const NO_SANDBOX_HERE = "An OpenCode that is already running cannot be pu
 export const OWN_SERVER =
   "Start the run with `ralph-loop` in a shell and without --attach, or go without one: --sandbox danger-full-access";
 
-export type Report = (activity: Activity) => void;
+export type ReportActivity = (activity: Activity) => void;
 
 /** What a runtime can do. Options are checked against this, never against its name. */
 export interface Capabilities {

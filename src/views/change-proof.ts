@@ -1,7 +1,7 @@
 // What `ralph-loop prove` says.
 
 import { type Check, describeExcuse, findFailed } from "../checks/result.ts";
-import type { Verdict as ChecksVerdict } from "../checks/verdict.ts";
+import type { CheckVerdict } from "../checks/verdict.ts";
 import type { Finding, TaskProof } from "../core/proof.ts";
 import type { Run } from "../core/run.ts";
 import { listSome, pluralize, toOneLine, toPrintable } from "../lib/text.ts";
@@ -22,7 +22,7 @@ export interface ChangeProof extends Pick<TaskProof, "findings" | "gaps" | "test
   changedFiles: number;
   checks: Check[];
   /** What the checks show together. */
-  ofChecks: ChecksVerdict;
+  ofChecks: CheckVerdict;
   isStatic: boolean;
   /** Files changed while the checks ran, so their result is not one of any one state. */
   hasMoved: boolean;

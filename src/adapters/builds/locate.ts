@@ -7,7 +7,7 @@ import { addEdits, listMentions, type Mention, readHistory, readUncommitted } fr
 import { type Presence, traceBuilds } from "./trace.ts";
 
 /** `taken-out` was reverted or rewound. `waiting` is on another branch, and has never been on this one. */
-export type Place = { kind: "present" | "taken-out" | "deleted" } | { kind: "waiting"; ref: string };
+export type BuildPlace = { kind: "present" | "taken-out" | "deleted" } | { kind: "waiting"; ref: string };
 
 export interface BuildSearch {
   /** The user's branch as a full ref, or HEAD. */
@@ -20,7 +20,7 @@ export interface BuildSearch {
 }
 
 export interface Located {
-  places: Map<Build, Place>;
+  places: Map<Build, BuildPlace>;
   /** For each ref that was looked at and is not merged, the builds that merging it would bring. */
   unmerged: Map<string, Build[]>;
 }
@@ -61,8 +61,8 @@ async function placeUnchanged(
   repository: Repository,
   ref: string,
   build: Build,
-  changesOfRun: readonly [Build, Place][],
-): Promise<Place> {
+  changesOfRun: readonly [Build, BuildPlace][],
+): Promise<BuildPlace> {
   const neighbour = changesOfRun.find(([other]) => other.commit === build.parent) ?? changesOfRun[0];
   if (neighbour) return neighbour[1];
   const isPresent = build.parent !== undefined && (await isAncestor(repository, build.parent, ref));
@@ -108,7 +108,7 @@ export async function locateBuilds(repository: Repository, search: BuildSearch):
   const onRefs = new Map<string, Presence>();
   for (const other of candidates) if (unmergedRefs.includes(other)) onRefs.set(other, await trace([other, `^${ref}`]));
 
-  function placeChange(build: Build): Place {
+  function placeChange(build: Build): BuildPlace {
     if (here.get(build.key)) return { kind: "present" };
     if (here.has(build.key) || dropped?.has(build.key)) return { kind: "taken-out" };
     const [other, presence] = [...onRefs].find(([, each]) => each.has(build.key)) ?? [];

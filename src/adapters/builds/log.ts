@@ -1,7 +1,7 @@
 // Reads commits for the builds in them. Only plumbing is used, which the user's settings do not alter.
 import { type Build, readTrailers, TRAILER } from "../../formats/builds.ts";
 import { groupBy } from "../../lib/collections.ts";
-import { type Git, joinLines, toLiteralPathspec } from "../git/run.ts";
+import { type Git, terminateLines, toLiteralPathspec } from "../git/run.ts";
 import { readEdits, summariseEdits } from "./edits.ts";
 import type { MergeSide, TracedCommit } from "./trace.ts";
 
@@ -23,7 +23,7 @@ export interface Mention extends Pick<Build, "key" | "story"> {
 export async function listMentions(git: Git, revisions: readonly string[]): Promise<Mention[]> {
   const flags = ["--stdin", "--reverse", "--fixed-strings", `--grep=${TRAILER}: `, "--format=%H %S%n%B"];
   const entries = await git.list(["log", "-z", "--no-show-signature", "--ignore-missing", ...flags], {
-    input: joinLines(revisions),
+    input: terminateLines(revisions),
   });
   return entries.flatMap((entry) => {
     const [, commit = "", source = ""] = /^(\w+) (.*)/.exec(entry) ?? [];
@@ -38,7 +38,7 @@ export async function listMentions(git: Git, revisions: readonly string[]): Prom
 async function readCommits(git: Git, ids: readonly string[]): Promise<LoggedCommit[]> {
   if (ids.length === 0) return [];
   const flags = ["--stdin", "--root", "--always", "-p", "-U0", "--full-index", "--format=%x00%H %P%n%B%n%x00"];
-  const { stdout } = await git.attempt(["diff-tree", ...flags], { input: joinLines(ids), limit: PATCH_LIMIT });
+  const { stdout } = await git.attempt(["diff-tree", ...flags], { input: terminateLines(ids), limit: PATCH_LIMIT });
   // No line of a message or a patch begins with a zero byte.
   const parts = `\n${stdout.toString("utf8")}`.split("\n\0");
   const commits: LoggedCommit[] = [];
@@ -53,7 +53,7 @@ async function readCommits(git: Git, ids: readonly string[]): Promise<LoggedComm
 /** Gives a function that lists a commit and all that it builds on, among those that the revisions give. */
 async function readAncestry(git: Git, revisions: readonly string[]): Promise<(commit: string) => Set<string>> {
   const listed = await git.text(["rev-list", "--ignore-missing", "--stdin", "--parents"], {
-    input: joinLines(revisions),
+    input: terminateLines(revisions),
   });
   const parents = new Map<string, string[]>();
   for (const row of listed.split("\n")) {
@@ -103,7 +103,7 @@ export async function readHistory(
   if (paths.length === 0) return [];
   const flags = ["--ignore-missing", "--stdin", "--full-history", "--date-order"];
   const listed = await git.text(["rev-list", ...flags], {
-    input: joinLines([...revisions, "--", ...paths.map(toLiteralPathspec)]),
+    input: terminateLines([...revisions, "--", ...paths.map(toLiteralPathspec)]),
   });
   const commits = await readCommits(git, listed.split("\n").filter(Boolean));
   return (await addMergeSides(git, revisions, commits)).reverse();

@@ -7,7 +7,7 @@ import { giveWay } from "../disk/give-way.ts";
 import { listNames, makeFolder, readStats, remove } from "../git/disk.ts";
 import { toDiskPath } from "../git/names.ts";
 import { cloneOnMac } from "./clone.ts";
-import { type Move, movePath, repointFile } from "./repoint.ts";
+import { type FolderPair, movePath, repointFile } from "./repoint.ts";
 
 /** A larger file is copied in pieces, so that the signal can stop the copying. */
 const IN_ONE_PIECE = 32 << 20;
@@ -17,7 +17,7 @@ const UNREADABLE = ["ENOENT", "EACCES", "EPERM"];
 
 export interface MirrorOptions {
   /** Paths and links into these folders lead into their copies afterwards. The first move that holds a path applies. */
-  moves: readonly Move[];
+  moves: readonly FolderPair[];
   /** Whether a file may hold such paths. */
   holdsPaths(file: string): boolean;
   /** Whether to leave out a file or folder of the original. */
@@ -73,7 +73,7 @@ export function placeLink(path: string, text: string): void {
   fs.symlinkSync(text, toDiskPath(path), readStats(resolve(dirname(path), text))?.isDirectory() ? "junction" : "file");
 }
 
-function copyLink(from: string, to: string, moves: readonly Move[]): void {
+function copyLink(from: string, to: string, moves: readonly FolderPair[]): void {
   const text = fs.readlinkSync(toDiskPath(from));
   const original = resolve(dirname(from), text);
   const moved = movePath(original, moves);

@@ -10,7 +10,7 @@ import { withFolders } from "../git/names.ts";
 import { leadsToHidden } from "../sandbox/confinement.ts";
 import { cloneFolder } from "./clone.ts";
 import { adaptClone, type MirrorOptions, measure, mirror, placeLink } from "./mirror.ts";
-import { isInstallersPathFile, type Move } from "./repoint.ts";
+import { type FolderPair, isInstallersPathFile } from "./repoint.ts";
 
 /** How much a copy gets of the user's files, apart from dependencies, and how much of Cargo's output. */
 const ROOM = 1 << 30;
@@ -23,7 +23,7 @@ export interface Provision {
   from: string;
   to: string;
   /** All the folders that have a copy, the top first. Paths into them lead into the copies. */
-  moves: readonly Move[];
+  moves: readonly FolderPair[];
   /** Each file to give, with the place of its content. Undefined stands for an empty folder. */
   files: ReadonlyMap<string, string | undefined>;
   folders: ReadonlyMap<string, FolderKind>;

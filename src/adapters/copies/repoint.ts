@@ -6,7 +6,7 @@ import { isWithin, toPathFrom } from "../disk/paths.ts";
 import { toDiskPath } from "../git/names.ts";
 
 /** A folder of the original, and its counterpart in the copy. */
-export interface Move {
+export interface FolderPair {
   from: string;
   to: string;
 }
@@ -14,13 +14,13 @@ export interface Move {
 const LARGEST_TEXT = 1 << 20;
 const YARN_MAP = /^\.pnp\.(c?js|data\.json)$/;
 
-export function movePath(path: string, moves: readonly Move[]): string {
+export function movePath(path: string, moves: readonly FolderPair[]): string {
   const move = moves.find(({ from }) => isWithin(from, path));
   return move ? join(move.to, relative(move.from, path)) : path;
 }
 
 /** The text with each whole mention of a moved folder turned into its counterpart. */
-export function moveMentions(text: string, moves: readonly Move[]): string {
+export function moveMentions(text: string, moves: readonly FolderPair[]): string {
   const escaped = moves.map(({ from }) => from.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   const pattern = new RegExp(`(${escaped.join("|")})(?=$|[\\\\/:;'"\\r\\n])`, "g");
   return text.replace(pattern, (found) => moves.find(({ from }) => from === found)?.to ?? found);
@@ -30,7 +30,7 @@ export function moveMentions(text: string, moves: readonly Move[]): string {
  * Yarn's map names each package by a path from the project, which for the global cache leaves the project. For a
  * package with peers, the number of `..` is a part of the path: `.yarn/__virtual__/<name>/<number>/<rest>`.
  */
-function moveYarnLocations(text: string, folder: string, moves: readonly Move[]): string {
+function moveYarnLocations(text: string, folder: string, moves: readonly FolderPair[]): string {
   const back = moves.map(({ from, to }) => ({ from: to, to: from }));
   const original = movePath(folder, back);
   const follow = (base: string, way: string): string =>
@@ -48,7 +48,7 @@ function moveYarnLocations(text: string, folder: string, moves: readonly Move[])
 const toUrl = (path: string): string => pathToFileURL(path).href;
 
 /** Rewrites the paths in a file that was just copied. Binary files and long texts stay as they are. */
-export function repointFile(file: string, size: number, moves: readonly Move[]): void {
+export function repointFile(file: string, size: number, moves: readonly FolderPair[]): void {
   const isYarnMap = YARN_MAP.test(basename(file));
   if (size > LARGEST_TEXT && !isYarnMap) return;
   const bytes = readFileSync(toDiskPath(file));

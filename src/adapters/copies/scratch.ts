@@ -4,14 +4,14 @@ import { giveWay } from "../disk/give-way.ts";
 import { isLarge, listFilesAt, listNames, makeFolder, makeStamp, readStats, remove } from "../git/disk.ts";
 import { type FolderKind, isEmptyFolder } from "../git/inventory.ts";
 import { listHoldingFolders } from "../git/names.ts";
-import type { WorkingCopy } from "../git/working-copy.ts";
+import type { GitWorkingCopy } from "../git/working-copy.ts";
 import { mirror, placeLink } from "./mirror.ts";
 import { isCargoOutput, type Provision } from "./provide.ts";
 
 const isHostsOwn = (path: string): boolean => /(^|\/)\.opencode\/node_modules$/.test(path);
 
 /** A file that has changed since it was noted, and of which no copy was kept, is left out. */
-function locateNotedFiles({ top, local, index }: WorkingCopy): Map<string, string | undefined> {
+function locateNotedFiles({ top, local, index }: GitWorkingCopy): Map<string, string | undefined> {
   const files = new Map<string, string | undefined>();
   for (const [path, file] of local.getNoted().files) {
     const source = makeStamp(readStats(top, path)) === file.stamp ? join(top, path) : local.findCopy(path);
@@ -24,7 +24,7 @@ function locateNotedFiles({ top, local, index }: WorkingCopy): Map<string, strin
 
 /** A copy for a review gets no dependencies and no large folders. */
 export async function chooseForScratch(
-  from: WorkingCopy,
+  from: GitWorkingCopy,
   forCheck: boolean,
 ): Promise<Pick<Provision, "files" | "folders" | "omitted">> {
   const now = await from.local.scan();
@@ -41,7 +41,7 @@ export async function chooseForScratch(
  * Removes from a used copy all that is outside its snapshot and will not be provided again. Cargo's output stays, as it
  * takes minutes to make and Cargo keeps it up to date.
  */
-export async function clearScratch(copy: WorkingCopy, { files, folders, signal }: Provision): Promise<void> {
+export async function clearScratch(copy: GitWorkingCopy, { files, folders, signal }: Provision): Promise<void> {
   const provided = new Set([...files].flatMap(([path, source]) => (source ? path : [])));
   for (const [path, kind] of folders) if (kind !== "cache") provided.add(path);
   const holders = listHoldingFolders(provided);

@@ -13,7 +13,7 @@ import { type Git, openGit } from "./run.ts";
 import type { Shadow } from "./shadow.ts";
 import { openInnerGit } from "./tracked.ts";
 import type { Trees } from "./trees.ts";
-import type { WorkingCopy } from "./working-copy.ts";
+import type { GitWorkingCopy } from "./working-copy.ts";
 
 type Edit = [path: string, committed: Entry];
 
@@ -44,7 +44,13 @@ async function fetchMissing(git: Git, commit: string, edits: readonly Edit[]): P
  * The snapshot `now`, with what git counts as changed since the commit taken back. `unseen` are the changed paths that
  * cannot be taken back: submodules whose earlier commit is not at hand, and files outside a sparse checkout.
  */
-export async function snapshotCommit(shadow: Shadow, trees: Trees, project: WorkingCopy, commit: string, now: string) {
+export async function snapshotCommit(
+  shadow: Shadow,
+  trees: Trees,
+  project: GitWorkingCopy,
+  commit: string,
+  now: string,
+) {
   const { inner, marked, outsideCheckout } = await project.index.listTracked();
   const large = new Set(project.index.listLarge());
   const snapshots = shadow.git("no-index");

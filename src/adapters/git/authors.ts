@@ -6,7 +6,7 @@ import { getCommit } from "../../core/head.ts";
 import { TRAILER } from "../../formats/builds.ts";
 import { appendJsonLines, readJsonLines } from "../records/json-lines.ts";
 import { resolveName } from "./repository.ts";
-import { type Git, joinLines } from "./run.ts";
+import { type Git, terminateLines } from "./run.ts";
 
 export const AGENTS_IDENTITY = { GIT_COMMITTER_NAME: "Ralph agent" };
 /** In a reflog, marks our own moves of HEAD. The commits that these leave have been landed or saved as a patch. */
@@ -33,7 +33,7 @@ export function noteCommand(folder: string, text: string): void {
 async function listCommits(git: Git, revisions: readonly string[], flags: string[]): Promise<Commit[]> {
   const format = `--format=%H%n%s%n%P%n%cn%n%(trailers:key=${TRAILER})`;
   const args = ["log", "-z", "--no-show-signature", "--ignore-missing", "--stdin", format, ...flags];
-  const entries = await git.list(args, { input: joinLines(revisions) });
+  const entries = await git.list(args, { input: terminateLines(revisions) });
   return entries.map((entry) => {
     const [commit = "", subject = "", parents = "", committer = "", trailer] = entry.split("\n");
     return { commit, subject, parents: parents.split(" ").filter(Boolean), committer, isLanding: Boolean(trailer) };

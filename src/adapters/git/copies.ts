@@ -9,7 +9,7 @@ import { declaresDependencies } from "../../lib/manifests.ts";
 import { copyNeighbours, linkNeighbours } from "../copies/neighbours.ts";
 import { carryDependencies, provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects, unlinkPythonEnvironments } from "../copies/python-environments.ts";
-import type { Move } from "../copies/repoint.ts";
+import type { FolderPair } from "../copies/repoint.ts";
 import { chooseForScratch, clearScratch } from "../copies/scratch.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { listWrittenSince, setMark } from "../copies/written.ts";
@@ -28,7 +28,7 @@ import { openGit } from "./run.ts";
 import { readStored, writeStored } from "./stored.ts";
 import { cloneInner, openInnerGit } from "./tracked.ts";
 import type { Trees } from "./trees.ts";
-import { openWorkingCopy, type WorkingCopy } from "./working-copy.ts";
+import { type GitWorkingCopy, openWorkingCopy } from "./working-copy.ts";
 
 export type Copies = ReturnType<typeof openCopies>;
 
@@ -46,25 +46,25 @@ export function openCopies(
   origin: string,
 ) {
   const { folder, repository } = options.shadow;
-  const openAt = (top: string, name: string, notes: string, inRepository: boolean): WorkingCopy =>
+  const openAt = (top: string, name: string, notes: string, inRepository: boolean): GitWorkingCopy =>
     openWorkingCopy({ ...options, top, name, folder: join(folder, notes), inRepository }, trees);
   const project = openAt(options.shadow.top, "index", "project", Boolean(repository));
   const record = dirname(folder);
   const root = join(record, "worktrees");
   const droppedFile = join(folder, "dropped.json");
-  const opened = new Map<string, WorkingCopy>();
+  const opened = new Map<string, GitWorkingCopy>();
   /** The copies that this process has made. A copy that an earlier process left may be half-made, and is not reused. */
   const made = new Set<string>();
 
   /** For each slot, when it last had just the project's dependencies, and the snapshot that it held then. */
   const stocked = new Map<string, { at: number; tree: string }>();
   /** By a slot's top: the folders that it has copies of, the project first. */
-  const slotsMoves = new Map<string, readonly Move[]>();
+  const slotsMoves = new Map<string, readonly FolderPair[]>();
   const tooLarge = new Set<string>();
   /** Each copy has the project's name, and lies in a folder of its own, with its neighbours. */
   const locate = (name: string): string => join(root, name, basename(project.top));
 
-  function open(name: string): WorkingCopy {
+  function open(name: string): GitWorkingCopy {
     const top = locate(name);
     const copy = opened.get(name) ?? openAt(top, `index-${name}`, `copies/${name}`, Boolean(readStats(top, ".git")));
     opened.set(name, copy);
@@ -74,9 +74,9 @@ export function openCopies(
   /** Whether the copy is a slot that was made to the end, so that an agent may have worked in it. */
   const isReady = (name: string): boolean =>
     isSlot(name) && Boolean(readStats(getReadyFile(join(root, name))) && readStats(locate(name)));
-  const find = (name: string): WorkingCopy | undefined =>
+  const find = (name: string): GitWorkingCopy | undefined =>
     made.has(name) && readStats(locate(name)) ? open(name) : undefined;
-  const nameScratch = (source: WorkingCopy, purpose: Purpose): string =>
+  const nameScratch = (source: GitWorkingCopy, purpose: Purpose): string =>
     `${purpose}-${source === project ? "project" : basename(dirname(source.top))}`;
 
   const locateMark = (name: string): string => join(folder, `mark-${name}`);
@@ -90,7 +90,7 @@ export function openCopies(
   }
 
   /** The folder of a working copy's own Python environments. The user's checkout has one only in a sandbox. */
-  const findEnvironments = (copy: WorkingCopy): string | undefined =>
+  const findEnvironments = (copy: GitWorkingCopy): string | undefined =>
     copy.top === origin ? findConfinement(copy.top)?.environments : findSideFolder(copy.top);
 
   async function discard(name: string): Promise<void> {
@@ -120,7 +120,7 @@ export function openCopies(
   }
 
   /** Makes the copy anew, with the files of `tree` and no others. */
-  async function create(name: string, tree: string, signal: AbortSignal | undefined): Promise<WorkingCopy> {
+  async function create(name: string, tree: string, signal: AbortSignal | undefined): Promise<GitWorkingCopy> {
     await discard(name);
     const top = locate(name);
     makeFolder(root, name);
@@ -132,7 +132,7 @@ export function openCopies(
     return open(name);
   }
 
-  async function copyEnvironments(from: WorkingCopy, to: WorkingCopy, isLinked: boolean, signal?: AbortSignal) {
+  async function copyEnvironments(from: GitWorkingCopy, to: GitWorkingCopy, isLinked: boolean, signal?: AbortSignal) {
     const projects = listPythonProjects(await to.index.listFiles());
     const target = { top: to.top, side: findSideFolder(to.top), isLinked };
     await copyPythonEnvironments(projects, { top: from.top, side: findEnvironments(from) }, target, signal);
@@ -174,7 +174,7 @@ export function openCopies(
     [...(await trees.listDifferences(from, to)).keys()].some(declaresDependencies);
 
   /** Carries installed dependencies from the project to a slot, or back. `since` is as for `mirror`. */
-  async function carry(from: WorkingCopy, to: WorkingCopy, since: number | undefined, signal?: AbortSignal) {
+  async function carry(from: GitWorkingCopy, to: GitWorkingCopy, since: number | undefined, signal?: AbortSignal) {
     const inventory = await from.local.scan();
     // A package that the work installed and did not declare is no part of what lands.
     const omitted = from === project ? [] : await from.local.findUndeclared(inventory);
@@ -187,7 +187,7 @@ export function openCopies(
   }
 
   /** Moves the copy's HEAD to the project's, so that git there shows the same history and only the task's edits. */
-  async function followHead({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
+  async function followHead({ top }: GitWorkingCopy, signal: AbortSignal | undefined): Promise<void> {
     const head = repository && getCommit(await readHead(repository));
     if (!head || !readStats(top, ".git")) return;
     await openGit(top).text(["update-ref", "-m", OUR_MOVE, "--no-deref", "HEAD", head]);
@@ -195,7 +195,7 @@ export function openCopies(
   }
 
   /** A slot is used again only if its large files are the project's, untouched. */
-  const isReusable = (copy: WorkingCopy): boolean =>
+  const isReusable = (copy: GitWorkingCopy): boolean =>
     copy.listChangedLarge().length === 0 &&
     project.listPresentLarge().every((path) => tooLarge.has(path) || readStats(copy.top, path));
 
@@ -247,11 +247,11 @@ export function openCopies(
      * `written` is all that has changed in a used copy, if that is known. Other dependencies are then left as they are.
      */
     async fillScratch(
-      source: WorkingCopy,
+      source: GitWorkingCopy,
       tree: string,
       purpose: Purpose,
       options: ScratchRequest,
-    ): Promise<WorkingCopy> {
+    ): Promise<GitWorkingCopy> {
       const { signal, written } = options;
       const name = nameScratch(source, purpose);
       const used = find(name);
@@ -279,20 +279,20 @@ export function openCopies(
       return copy;
     },
 
-    async showToGit({ top }: WorkingCopy, signal: AbortSignal | undefined): Promise<void> {
+    async showToGit({ top }: GitWorkingCopy, signal: AbortSignal | undefined): Promise<void> {
       if (!readStats(top, ".git")) return;
       await openGit(top).text(["reset", "-q"], { signal });
       await openGit(top).attempt(["add", "--all", "--intent-to-add"]);
     },
 
-    hasScratch: (source: WorkingCopy, purpose: Purpose) => made.has(nameScratch(source, purpose)),
-    markScratch: (source: WorkingCopy, purpose: Purpose) => setMark(locateMark(nameScratch(source, purpose))),
+    hasScratch: (source: GitWorkingCopy, purpose: Purpose) => made.has(nameScratch(source, purpose)),
+    markScratch: (source: GitWorkingCopy, purpose: Purpose) => setMark(locateMark(nameScratch(source, purpose))),
 
     /**
      * Removes the files that were written since the mark, and lists them with their folders. Undefined if the copy
      * cannot be cleaned in that way, and so must be made anew.
      */
-    async removeWrites(source: WorkingCopy, purpose: Purpose): Promise<string[] | undefined> {
+    async removeWrites(source: GitWorkingCopy, purpose: Purpose): Promise<string[] | undefined> {
       const name = nameScratch(source, purpose);
       const written = await listWrittenSince(join(root, name), locateMark(name));
       // Nothing would give an inner repository its files again.

@@ -26,11 +26,11 @@ import { type Repository, readHead, resolveName } from "./repository.ts";
 import type { Shadow } from "./shadow.ts";
 import { openStaging } from "./staging.ts";
 import type { Trees } from "./trees.ts";
-import type { WorkingCopy } from "./working-copy.ts";
+import type { GitWorkingCopy } from "./working-copy.ts";
 
 export interface FullHistory extends History {
-  outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[], copy: WorkingCopy): Promise<string[]>;
-  asCommitted(base: string, tree: string, head: string, copy: WorkingCopy): Promise<string>;
+  outOfCommitsReach(changes: readonly Pick<Change, "path" | "status">[], copy: GitWorkingCopy): Promise<string[]>;
+  asCommitted(base: string, tree: string, head: string, copy: GitWorkingCopy): Promise<string>;
   /** The head's tree with the change, made without touching the index or the files. */
   buildTreeApart?(request: ApartRequest): Promise<{ tree: string; left: string[] }>;
 }

@@ -9,9 +9,14 @@ import { withFolders } from "./names.ts";
 import { type Repository, resolveName } from "./repository.ts";
 import { readStored, writeStored } from "./stored.ts";
 import { openInnerGit } from "./tracked.ts";
-import type { WorkingCopy } from "./working-copy.ts";
+import type { GitWorkingCopy } from "./working-copy.ts";
 
-export function openInnerRepositories({ git, top }: Repository, project: WorkingCopy, folder: string, origin: string) {
+export function openInnerRepositories(
+  { git, top }: Repository,
+  project: GitWorkingCopy,
+  folder: string,
+  origin: string,
+) {
   const headsFile = join(folder, "inner-heads.json");
   const findInnerCommit = (root: string): Promise<string | undefined> => resolveName(openInnerGit(top, root));
 

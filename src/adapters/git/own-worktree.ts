@@ -8,7 +8,7 @@ import { holdsSecrets } from "../../lib/secret-files.ts";
 import { copyNeighbours } from "../copies/neighbours.ts";
 import { provide } from "../copies/provide.ts";
 import { copyPythonEnvironments, listPythonProjects } from "../copies/python-environments.ts";
-import type { Move } from "../copies/repoint.ts";
+import type { FolderPair } from "../copies/repoint.ts";
 import { findSideFolder } from "../copies/side-folder.ts";
 import { getStateFolder } from "../disk/folders.ts";
 import { isWithin, toPathFrom } from "../disk/paths.ts";
@@ -34,7 +34,7 @@ export interface Lacking {
 interface Filling {
   /** Files and folders to give even if they are untracked source. */
   wanted: readonly string[];
-  moves: readonly Move[];
+  moves: readonly FolderPair[];
   madeAt: number;
   signal: AbortSignal | undefined;
 }

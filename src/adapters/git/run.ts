@@ -41,7 +41,7 @@ export interface Git {
 }
 
 export const joinWithNul = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
-export const joinLines = (items: Iterable<string>): string => Array.from(items, (item) => `${item}\n`).join("");
+export const terminateLines = (items: Iterable<string>): string => Array.from(items, (item) => `${item}\n`).join("");
 /** A value or a subsection's name, as git's files of settings spell it. */
 export const quoteSetting = (text: string): string => `"${text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"`;
 export const splitAtNul = (text = ""): string[] => text.split("\0").slice(0, -1);

@@ -1,11 +1,13 @@
 import { SetupError } from "../../lib/errors.ts";
-import { type Git, joinLines } from "./run.ts";
+import { type Git, terminateLines } from "./run.ts";
 
 /** The size of each blob, in bytes. */
 export async function measureBlobs(git: Git, ids: readonly string[]): Promise<Map<string, number>> {
   const sizes = new Map<string, number>();
   if (ids.length === 0) return sizes;
-  for (const row of (await git.text(["cat-file", "--batch-check"], { input: joinLines(new Set(ids)) })).split("\n")) {
+  for (const row of (await git.text(["cat-file", "--batch-check"], { input: terminateLines(new Set(ids)) })).split(
+    "\n",
+  )) {
     const [id = "", type, bytes] = row.split(" ");
     if (type !== "blob") throw new SetupError(`git cat-file failed: the object ${id} is ${type}`);
     sizes.set(id, Number(bytes));
@@ -17,7 +19,7 @@ export async function measureBlobs(git: Git, ids: readonly string[]): Promise<Ma
 export async function readBlobs(git: Git, sizes: ReadonlyMap<string, number>): Promise<Map<string, Buffer>> {
   const blobs = new Map<string, Buffer>();
   if (sizes.size === 0) return blobs;
-  const output = await git.bytes(["cat-file", "--batch"], { input: joinLines(sizes.keys()) });
+  const output = await git.bytes(["cat-file", "--batch"], { input: terminateLines(sizes.keys()) });
   let at = 0;
   for (const [id, size] of sizes) {
     const start = output.indexOf("\n", at) + 1;

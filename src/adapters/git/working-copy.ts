@@ -13,7 +13,7 @@ import { listHoldingFolders, withFolders } from "./names.ts";
 import { isNoise } from "./noise.ts";
 import type { Trees } from "./trees.ts";
 
-export type WorkingCopy = ReturnType<typeof openWorkingCopy>;
+export type GitWorkingCopy = ReturnType<typeof openWorkingCopy>;
 
 const isLiteral = (glob: string): boolean => !/[*?{]/.test(glob);
 

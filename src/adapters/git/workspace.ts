@@ -1,7 +1,7 @@
 import { rmSync, type Stats, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import type { ScratchCopy } from "../../checks/ports.ts";
-import type { WorkingCopy as Handle, Purpose, ScratchOptions, Workspace } from "../../engine/workspace.ts";
+import type { Purpose, ScratchOptions, WorkingCopy, Workspace } from "../../engine/workspace.ts";
 import { addOverlay } from "../copies/scratch.ts";
 import { rememberCleanFolders } from "../copies/written.ts";
 import { findEditedDependencies } from "../dependencies/edited-dependencies.ts";
@@ -22,7 +22,7 @@ import { listUnexamined } from "./inventory.ts";
 import { isNoise } from "./noise.ts";
 import { openShadow } from "./shadow.ts";
 import { openTrees } from "./trees.ts";
-import type { WorkingCopy } from "./working-copy.ts";
+import type { GitWorkingCopy } from "./working-copy.ts";
 
 export interface WorkspaceOptions {
   workdir: string;
@@ -56,9 +56,9 @@ export async function openWorkspace(options: WorkspaceOptions) {
   const getWorkFolder = (top: string): string => join(top, repository?.prefix ?? "").replace(/[\\/]$/, "");
   const toWorkFolderPath = <T extends { path: string }>(file: T): T => ({ ...file, path: fromTop(file.path) });
 
-  const watchers = new WeakMap<WorkingCopy, ReturnType<typeof watchUsersFiles>>();
+  const watchers = new WeakMap<GitWorkingCopy, ReturnType<typeof watchUsersFiles>>();
 
-  function findWatcher(copy: WorkingCopy): ReturnType<typeof watchUsersFiles> {
+  function findWatcher(copy: GitWorkingCopy): ReturnType<typeof watchUsersFiles> {
     const watcher = watchers.get(copy) ?? watchUsersFiles(record, copy, copy.top === origin);
     watchers.set(copy, watcher);
     return watcher;
@@ -68,7 +68,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
     return top === origin ? {} : prepareCopyVariables(origin, top, folder);
   }
 
-  async function findWritten({ top, index }: WorkingCopy, paths: readonly string[]): Promise<string[]> {
+  async function findWritten({ top, index }: GitWorkingCopy, paths: readonly string[]): Promise<string[]> {
     await index.git.attempt(["update-index", "-q", "--refresh"]);
     const [rewritten, held] = await Promise.all([
       index.git.list(["diff-files", "-z", "--name-only"]),
@@ -78,12 +78,12 @@ export async function openWorkspace(options: WorkspaceOptions) {
     return paths.filter((path) => (held.has(toTop(path)) ? changed.has(toTop(path)) : readStats(top, toTop(path))));
   }
 
-  async function hasWrites({ index }: WorkingCopy): Promise<boolean> {
+  async function hasWrites({ index }: GitWorkingCopy): Promise<boolean> {
     const listed = await index.git.list(["ls-files", "-z", "--modified", "--others", "--exclude-standard"]);
     return listed.some((path) => !isNoise(path));
   }
 
-  async function listLinksToCheckout({ top, index }: WorkingCopy): Promise<string[]> {
+  async function listLinksToCheckout({ top, index }: GitWorkingCopy): Promise<string[]> {
     const rows = await index.git.list(["ls-files", "-z", "--stage"]);
     const links = rows.flatMap((row) => /^120000 \w+ \d\t(.*)/s.exec(row)?.[1] ?? []);
     return links.filter((path) => {
@@ -93,12 +93,12 @@ export async function openWorkspace(options: WorkspaceOptions) {
   }
 
   async function copyToScratch(
-    source: WorkingCopy,
+    source: GitWorkingCopy,
     tree: string,
     purpose: Purpose,
     { overlay = [], signal }: ScratchOptions,
   ): Promise<ScratchCopy> {
-    async function fill(wanted: string, local: readonly string[], written?: string[]): Promise<WorkingCopy> {
+    async function fill(wanted: string, local: readonly string[], written?: string[]): Promise<GitWorkingCopy> {
       const filled = await copies.fillScratch(source, wanted, purpose, { signal, written });
       await addOverlay(source.top, filled.top, local.map(toTop), signal);
       return filled;
@@ -135,7 +135,7 @@ export async function openWorkspace(options: WorkspaceOptions) {
   }
 
   /** `open` gives the folder as it is now, since a slot may have been made anew. */
-  function createHandle(open: () => WorkingCopy): Handle {
+  function createHandle(open: () => GitWorkingCopy): WorkingCopy {
     const isProject = open() === project;
     const directory = isProject ? workdir : getWorkFolder(open().top);
     return {

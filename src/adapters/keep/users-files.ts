@@ -10,7 +10,7 @@ import { digest } from "../../lib/text.ts";
 import { tolerate } from "../disk/files.ts";
 import { copyEntry, listNames, makeFolder, makeStamp, readStats, remove } from "../git/disk.ts";
 import { toDiskPath, withFolders } from "../git/names.ts";
-import type { WorkingCopy } from "../git/working-copy.ts";
+import type { GitWorkingCopy } from "../git/working-copy.ts";
 import { openKeeper } from "./keeper.ts";
 import { judgeRemade } from "./remade.ts";
 
@@ -28,7 +28,7 @@ const link = (from: string, to: string): boolean =>
   tolerate(CANNOT_LINK, () => linkSync(toDiskPath(from), toDiskPath(to)) ?? true) ?? false;
 
 /** `isCheckout` is false for a copy, whose ignored files the user still has. Paths are from the top. */
-export function watchUsersFiles(record: string, copy: WorkingCopy, isCheckout: boolean) {
+export function watchUsersFiles(record: string, copy: GitWorkingCopy, isCheckout: boolean) {
   const { top, local } = copy;
   const links = join(record, "links");
   const locateLink = (path: string): string => join(links, digest(path));

@@ -7,7 +7,7 @@ import { hasContent, isLarge, listFilesAt, listNames, readContent, readGitLink, 
 import { classifyFolder, isLinkedWorktree, isNoise, isYarnInstall } from "../git/noise.ts";
 import { type Git, openGit } from "../git/run.ts";
 import { openInnerGit } from "../git/tracked.ts";
-import type { WorkingCopy } from "../git/working-copy.ts";
+import type { GitWorkingCopy } from "../git/working-copy.ts";
 import { openKeeper } from "./keeper.ts";
 import { judgeRemade } from "./remade.ts";
 import { throwAway } from "./trash.ts";
@@ -72,7 +72,12 @@ async function findUnique(record: string, holder: string, search: UniqueSearch):
  * Saves what only the worktree has, apart from the files of its latest snapshot: ignored and large files, inner
  * repositories, what was written beside it, and commits on no branch. `origin` is the top of the user's checkout.
  */
-export async function rescueWorktree(record: string, copy: WorkingCopy, origin: string, name: string): Promise<void> {
+export async function rescueWorktree(
+  record: string,
+  copy: GitWorkingCopy,
+  origin: string,
+  name: string,
+): Promise<void> {
   const { top, index, local } = copy;
   const holder = dirname(top);
   const keeper = openKeeper(record);

@@ -4,7 +4,7 @@ import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { listPossiblePaths, quoteForShell } from "../../lib/shell-line.ts";
 import { RUNNERS } from "../../proof/runners/registry.ts";
-import type { Setup } from "../../proof/runners/runner.ts";
+import type { CheckSetup } from "../../proof/runners/runner.ts";
 import { readUpTo } from "../disk/files.ts";
 import { packageRoot } from "../disk/package.ts";
 import { findProgram } from "../process/find-program.ts";
@@ -58,7 +58,7 @@ export function installHooks(folder: string, command: string, directory: string,
   const env = { ...given, ...variables };
   const { PATH } = env;
   const wrappers = new Set<string>();
-  const wrap: Setup["wrap"] = (script, programs) => {
+  const wrap: CheckSetup["wrap"] = (script, programs) => {
     if (process.platform === "win32" || !PATH || folder.includes(delimiter)) return undefined;
     const place = join(folder, "bin", script);
     if (wrappers.has(place)) return place;

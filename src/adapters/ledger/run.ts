@@ -8,7 +8,7 @@ import { getErrorCode } from "../../lib/errors.ts";
 import type { Ledger } from "../../proof/ledger.ts";
 import { collectLedger, type Naming } from "../../proof/runners/collect.ts";
 import { RUNNERS } from "../../proof/runners/registry.ts";
-import type { Evidence } from "../../proof/runners/runner.ts";
+import type { CheckOutput } from "../../proof/runners/runner.ts";
 import { ifReadable, listFolder, readUpTo } from "../disk/files.ts";
 import { installHooks } from "./hooks.ts";
 import { LARGE_FILE, SMALL_FILE } from "./limits.ts";
@@ -43,7 +43,7 @@ function createNaming(directory: string, mask: Wiring["mask"]): Naming {
   };
 }
 
-function openRecords(folder: string): Evidence["records"] {
+function openRecords(folder: string): CheckOutput["records"] {
   const names = listFolder(folder).sort();
   return (prefix) =>
     names
@@ -91,7 +91,7 @@ export async function runWithLedger(
       },
     });
     const check = { ...ran, command };
-    const evidence: Evidence = {
+    const evidence: CheckOutput = {
       directory,
       hasPassed: check.verdict === "passed",
       ...output,

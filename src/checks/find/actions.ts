@@ -8,7 +8,7 @@ import type { Layout } from "./layout.ts";
 import { LINTERS, type Linter } from "./linters.ts";
 
 /** A program that a command runs. */
-export interface Action {
+export interface ProgramCall {
   step: ScriptStep;
   /** The step's words, joined. */
   line: string;
@@ -38,7 +38,7 @@ function spellPlainly([program = "", ...args]: readonly string[]): string {
   return [name, ...args.filter((word, index) => index > 0 || !word.startsWith("+"))].join(" ");
 }
 
-function toAction(step: ScriptStep): Action {
+function toAction(step: ScriptStep): ProgramCall {
   const line = step.words.join(" ");
   const program = step.words[0] ?? "";
   if (CHORE.test(line)) return { step, line, role: "chore", tool: program };
@@ -58,15 +58,15 @@ function toAction(step: ScriptStep): Action {
 }
 
 /** What a command leads to. */
-export interface Trace {
-  actions: Action[];
+export interface CommandTrace {
+  actions: ProgramCall[];
   /** The steps that only call scripts. */
   calls: ScriptStep[];
   /** The named scripts that are reached. */
   scripts: { file: string; name: string; folder: string }[];
 }
 
-async function follow(layout: Layout, command: string): Promise<Trace> {
+async function follow(layout: Layout, command: string): Promise<CommandTrace> {
   const { steps, scripts } = await followCommand(command, layout);
   return {
     actions: steps.filter((step) => !step.isCall).map(toAction),
@@ -75,29 +75,29 @@ async function follow(layout: Layout, command: string): Promise<Trace> {
   };
 }
 
-export function traceCommand(layout: Layout, command: string): Promise<Trace> {
+export function traceCommand(layout: Layout, command: string): Promise<CommandTrace> {
   return layout.remember(`trace ${command}`, () => follow(layout, command));
 }
 
-export function rewritesFiles({ line, linter }: Action): boolean {
+export function rewritesFiles({ line, linter }: ProgramCall): boolean {
   if (linter?.readsOnlyWith) return !linter.readsOnlyWith.test(line) || / --write(?!\S)/.test(line);
   return REWRITES.test(linter ? line.replace(/^biome format/, "biome") : line);
 }
 
-export const watches = ({ line }: Action): boolean => WATCHES.test(line);
+export const watches = ({ line }: ProgramCall): boolean => WATCHES.test(line);
 /** Installs, publishes, or needs a container or the network. */
-export const reachesOut = ({ line }: Action): boolean => REACHES_OUT.test(line);
-export const needsBrowser = ({ line }: Action): boolean => NEEDS_BROWSER.test(line);
-export const mayRunTests = ({ role }: Action): boolean => role === "tests" || role === "unknown";
+export const reachesOut = ({ line }: ProgramCall): boolean => REACHES_OUT.test(line);
+export const needsBrowser = ({ line }: ProgramCall): boolean => NEEDS_BROWSER.test(line);
+export const mayRunTests = ({ role }: ProgramCall): boolean => role === "tests" || role === "unknown";
 /** Whether the command runs something that may be tests, and does not plainly throw its failure away. */
-export const canFailTests = ({ actions }: Trace): boolean =>
+export const canFailTests = ({ actions }: CommandTrace): boolean =>
   actions.some((action) => mayRunTests(action) && !action.step.isSilenced);
 
 /** Options whose value may be a path, but not one of the files that the tool checks. */
 const NO_TARGET_OPTION = /^(?:--(?:ignore|exclude|deselect|cov|require|import|loader|reporter)[\w-]*|-r)$/;
 
 /** The project's files and folders that the action's arguments name, from the work folder. A glob gives its folder. */
-export function listTargets(layout: Layout, { step }: Action): string[] {
+export function listTargets(layout: Layout, { step }: ProgramCall): string[] {
   const mayBePath = (word: string, index: number): boolean =>
     index > 0 && !/^-|^\/|\$/.test(word) && !NO_TARGET_OPTION.test(step.words[index - 1] ?? "");
   const withoutGlob = (word: string): string => word.replace(/[^/]*(?:[*{]|\.\.\.$).*/, "");

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { splitCommands } from "../../lib/shell-line.ts";
 import { isSameScript, type Script } from "../../proof/settings/scripts/script.ts";
 import type { ProjectCheck } from "../project-check.ts";
-import { type Action, type Trace, traceCommand } from "./actions.ts";
+import { type CommandTrace, type ProgramCall, traceCommand } from "./actions.ts";
 import type { Layout } from "./layout.ts";
 
 /** Options that change neither which tests run nor what passes. */
@@ -11,14 +11,14 @@ const COSMETIC =
   /^(?:-q+|-v+|-B|--quiet|--verbose|--silent|--(?:no-)?colou?r(?:=\w+)?|--tb=\w+|-r[aA]|--no-fail-fast|--no-fix|-fae|-count=1|--batch-mode)$/;
 const STEERS_MAKE = /^(?:\.IGNORE|\.ONESHELL|MAKEFLAGS|ifn?(?:eq|def)|-?include)\b/m;
 
-type Identify = (action: Action) => string;
+type Identify = (action: ProgramCall) => string;
 
-function identifyWords({ step }: Action): string {
+function identifyWords({ step }: ProgramCall): string {
   const words = step.words.filter((word, index) => index === 0 || !COSMETIC.test(word));
   return JSON.stringify([step.folder, words.join(" ").replace(/^vitest run\b/, "vitest")]);
 }
 
-function identifyWithVariables(action: Action): string {
+function identifyWithVariables(action: ProgramCall): string {
   const variables = Object.entries(action.step.env).filter(([name]) => name !== "MAKE");
   return JSON.stringify([identifyWords(action), variables.sort()]);
 }
@@ -37,7 +37,7 @@ async function isPlainScript(layout: Layout, { file = "", lines }: Script): Prom
 }
 
 /** Whether the scripts through which the user's command reaches the action pass its failure on. */
-async function passesFailureOn(layout: Layout, { step }: Action, check: Trace): Promise<boolean> {
+async function passesFailureOn(layout: Layout, { step }: ProgramCall, check: CommandTrace): Promise<boolean> {
   const shared = check.actions.flatMap((action) => action.step.via);
   for (const script of step.via) {
     if (!shared.some((own) => isSameScript(own, script)) && !(await isPlainScript(layout, script))) return false;
@@ -45,7 +45,7 @@ async function passesFailureOn(layout: Layout, { step }: Action, check: Trace): 
   return true;
 }
 
-async function covers(layout: Layout, command: string, check: Trace, identify: Identify): Promise<boolean> {
+async function covers(layout: Layout, command: string, check: CommandTrace, identify: Identify): Promise<boolean> {
   const needed = check.actions.filter(({ role }) => role !== "chore");
   if (needed.length === 0 || !isPlainChain(command)) return false;
   const done = new Set<string>();
@@ -62,7 +62,7 @@ async function covers(layout: Layout, command: string, check: Trace, identify: I
 export async function findCover(
   layout: Layout,
   command: string,
-  check: Trace,
+  check: CommandTrace,
   named: readonly string[],
 ): Promise<Pick<ProjectCheck, "coveredBy" | "variedBy">> {
   if (named.includes(command)) return { coveredBy: command };

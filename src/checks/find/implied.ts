@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parseYaml } from "../../lib/yaml.ts";
 import { isInside } from "../../proof/settings/project.ts";
-import type { Action } from "./actions.ts";
+import type { ProgramCall } from "./actions.ts";
 import type { Layout } from "./layout.ts";
 import { joinWords, spellInFolder } from "./lines.ts";
 
@@ -63,7 +63,7 @@ function spellHook({ id, entry, args, files, pass_filenames, stages }: z.infer<t
   return [`${line} ${joinWords(takesFolder ? [...options, folder] : options)}`];
 }
 
-async function listHookCommands(layout: Layout, home: string, actions: readonly Action[]): Promise<string[]> {
+async function listHookCommands(layout: Layout, home: string, actions: readonly ProgramCall[]): Promise<string[]> {
   const text = await layout.readIn(home, ".pre-commit-config.yaml");
   const isCalled = actions.some(
     ({ line, step }) => /^(?:pre[-_]commit|prek) run\b/.test(line) && isInside(step.folder, home),
@@ -75,7 +75,7 @@ async function listHookCommands(layout: Layout, home: string, actions: readonly 
 }
 
 /** `actions` are all that CI and the project's scripts run. */
-export async function listImpliedCommands(layout: Layout, actions: readonly Action[]): Promise<string[]> {
+export async function listImpliedCommands(layout: Layout, actions: readonly ProgramCall[]): Promise<string[]> {
   const commands: string[] = [];
   for (const home of layout.findFoldersWith(/^\.pre-commit-config\.yaml$/))
     commands.push(...(await listHookCommands(layout, home, actions)));

@@ -1,10 +1,10 @@
 // A site's files, indexed by folder, and which folders hold the project itself.
 import { posix } from "node:path";
-import { type FileIndex, indexFiles, isInside, joinPath } from "../../proof/settings/project.ts";
+import { indexFiles, isInside, joinPath, type ProjectVersion } from "../../proof/settings/project.ts";
 
 import type { Site } from "./site.ts";
 
-export interface Layout extends FileIndex {
+export interface Layout extends ProjectVersion {
   site: Site;
 
   has(folder: string, ...names: string[]): boolean;

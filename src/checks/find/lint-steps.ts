@@ -1,6 +1,6 @@
 // Makes a check of one linter's step, in a form that only reads, and tells when two steps do the same.
 import { isInside, joinPath } from "../../proof/settings/project.ts";
-import { type Action, listTargets, rewritesFiles, watches } from "./actions.ts";
+import { listTargets, type ProgramCall, rewritesFiles, watches } from "./actions.ts";
 import {
   EXECUTE,
   findPackageManager,
@@ -13,7 +13,7 @@ import {
 import type { Layout } from "./layout.ts";
 import { quote } from "./lines.ts";
 import { BUILD_LINT_TASK, type Linter } from "./linters.ts";
-import type { Found } from "./survey.ts";
+import type { FoundCheck } from "./survey.ts";
 
 const COMPILER = /^(?:tsc|tsgo|vue-tsc)$/;
 /** These look at one project, and not at the projects in the folders below it. */
@@ -26,13 +26,13 @@ const DROPPED_OPTION =
 const UNUSABLE =
   /[$`]|\{\w+\}|\{\{| --(?:exit-zero|init|help|version|showConfig|noEmit false|generate-baseline|output-file|new-from-\S+)\b| -o /;
 
-export const isCompiler = ({ tool }: Action): boolean => COMPILER.test(tool);
-export const emitsFiles = (action: Action): boolean => isCompiler(action) && !/ --noEmit\b/i.test(action.line);
+export const isCompiler = ({ tool }: ProgramCall): boolean => COMPILER.test(tool);
+export const emitsFiles = (action: ProgramCall): boolean => isCompiler(action) && !/ --noEmit\b/i.test(action.line);
 
-const nameFamily = ({ tool }: Action): string => tool.replace(COMPILER, "tsc").replace("biome ci", "biome check");
+const nameFamily = ({ tool }: ProgramCall): string => tool.replace(COMPILER, "tsc").replace("biome ci", "biome check");
 
 /** What the linter looks at. For a compiler that is its project's file. */
-function listSubjects(layout: Layout, action: Action): string[] {
+function listSubjects(layout: Layout, action: ProgramCall): string[] {
   const { folder } = action.step;
   const targets = listTargets(layout, action);
   if (isCompiler(action)) return targets.length > 0 ? targets : [joinPath(folder, "tsconfig.json")];
@@ -41,7 +41,7 @@ function listSubjects(layout: Layout, action: Action): string[] {
 }
 
 /** Whether `other` already checks all that `action` would. */
-export function isCoveredBy(layout: Layout, action: Action, other: Action): boolean {
+export function isCoveredBy(layout: Layout, action: ProgramCall, other: ProgramCall): boolean {
   const { folder } = action.step;
   const isSameFolder = folder === other.step.folder;
   if (!action.linter) return isSameFolder && action.line === other.line;
@@ -65,7 +65,7 @@ async function spellLinter(layout: Layout, folder: string, { home }: Linter, pro
   return home === "php" ? spellPhp(layout, folder, program) : program;
 }
 
-function takeBuildTasks(layout: Layout, { step: { words, folder } }: Action): Found | undefined {
+function takeBuildTasks(layout: Layout, { step: { words, folder } }: ProgramCall): FoundCheck | undefined {
   const program = /^(mvn|gradle)w?$/.exec(words[0] ?? "")?.[1];
   const tasks = words.filter((word) => BUILD_LINT_TASK.test(word));
   if (!program || tasks.length === 0) return undefined;
@@ -75,7 +75,7 @@ function takeBuildTasks(layout: Layout, { step: { words, folder } }: Action): Fo
 }
 
 /** Flake8 reads no ignore file, so it would check the packages of a local environment, which CI keeps elsewhere. */
-async function excludeEnvironments(layout: Layout, action: Action): Promise<string[]> {
+async function excludeEnvironments(layout: Layout, action: ProgramCall): Promise<string[]> {
   const { folder } = action.step;
   const environments = VENV_FOLDERS.filter((name) => layout.site.isOnDisk(joinPath(folder, name)));
   if (environments.length === 0 || listTargets(layout, action).length > 0) return [];
@@ -86,7 +86,7 @@ async function excludeEnvironments(layout: Layout, action: Action): Promise<stri
 }
 
 /** The linter's arguments, changed so that it writes no file. */
-async function listReadOnlyArguments(layout: Layout, action: Action): Promise<string[]> {
+async function listReadOnlyArguments(layout: Layout, action: ProgramCall): Promise<string[]> {
   const { step, tool } = action;
   const given = step.words.slice(1).map((word) => word.replace(/^\{tox_?(?:inidir|root)\}/, "."));
   const args = given.filter((word) => !DROPPED_OPTION.test(word));
@@ -99,7 +99,7 @@ async function listReadOnlyArguments(layout: Layout, action: Action): Promise<st
 }
 
 /** Makes a check of the action. Undefined if it is no linter, or has no form that only reads and can fail. */
-export async function takeStep(layout: Layout, action: Action): Promise<Found | undefined> {
+export async function takeStep(layout: Layout, action: ProgramCall): Promise<FoundCheck | undefined> {
   const { step, linter, tool } = action;
   if (step.isSilenced) return undefined;
   if (!linter) return takeBuildTasks(layout, action);

@@ -1,6 +1,6 @@
 // The type and lint checks that a project's CI and scripts name. A whole script is preferred to its steps.
 import { posix } from "node:path";
-import { type Action, reachesOut, rewritesFiles, type Trace, traceCommand, watches } from "./actions.ts";
+import { type CommandTrace, type ProgramCall, reachesOut, rewritesFiles, traceCommand, watches } from "./actions.ts";
 import { spellScript } from "./environments.ts";
 import { listImpliedCommands } from "./implied.ts";
 import { isAside, type Layout } from "./layout.ts";
@@ -9,14 +9,14 @@ import { emitsFiles, isCompiler, isCoveredBy, takeStep } from "./lint-steps.ts";
 import { FAN_OUT, mapWorkspaces } from "./packages.ts";
 import { LINT_NAME, listBuildCommands, listScriptCommands, TYPES_NAME } from "./scripts.ts";
 import { type Traced, traceFound } from "./suites/index.ts";
-import type { Found, Survey } from "./survey.ts";
+import type { FoundCheck, Survey } from "./survey.ts";
 
-type NamedScript = Trace["scripts"][number];
+type NamedScript = CommandTrace["scripts"][number];
 
 const hasCheckName = (name = ""): boolean => TYPES_NAME.test(name) || LINT_NAME.test(name);
-const isBuildStep = (action: Action): boolean =>
+const isBuildStep = (action: ProgramCall): boolean =>
   emitsFiles(action) && !action.step.via.some(({ name }) => hasCheckName(name));
-const isReadOnlyCheck = (action: Action): boolean =>
+const isReadOnlyCheck = (action: ProgramCall): boolean =>
   action.role !== "tests" && !rewritesFiles(action) && !watches(action) && !reachesOut(action);
 
 async function spellCall(layout: Layout, { file, name, folder }: NamedScript): Promise<string | undefined> {
@@ -28,14 +28,14 @@ async function spellCall(layout: Layout, { file, name, folder }: NamedScript): P
 }
 
 /** Whether the actions are a build, and then only linters that examine what it made. */
-function examinesOwnBuild(actions: readonly Action[]): boolean {
-  const builds = (action: Action): boolean => action.role === "build" || emitsFiles(action);
+function examinesOwnBuild(actions: readonly ProgramCall[]): boolean {
+  const builds = (action: ProgramCall): boolean => action.role === "build" || emitsFiles(action);
   const firstOnBuild = actions.findIndex(({ linter }) => linter?.needsBuild);
   const hasBuilt = firstOnBuild > 0 && actions.slice(0, firstOnBuild).some(builds);
   return hasBuilt && actions.every((action) => action.linter || builds(action));
 }
 
-const lintsSources = (action: Action): boolean =>
+const lintsSources = (action: ProgramCall): boolean =>
   action.linter !== undefined && !action.linter.needsBuild && !emitsFiles(action);
 
 /** Makes a check of a whole script, if it only checks. A script with an unknown step must have a check's name. */
@@ -59,9 +59,9 @@ async function takeScript(layout: Layout, script: NamedScript): Promise<Traced |
 class Selection {
   readonly checks: Traced[] = [];
   private readonly layout: Layout;
-  private readonly done: Action[];
+  private readonly done: ProgramCall[];
   /** The scripts that only check, whether they are taken or something else already runs them. */
-  private readonly scripts: Found[] = [];
+  private readonly scripts: FoundCheck[] = [];
   /** The root of each member of a workspace. */
   private readonly roots: ReadonlyMap<string, string>;
 
@@ -72,12 +72,12 @@ class Selection {
     this.roots = roots;
   }
 
-  private isDone(action: Action): boolean {
+  private isDone(action: ProgramCall): boolean {
     return this.done.some((other) => isCoveredBy(this.layout, action, other));
   }
 
   /** Whether the check is new. A root's script stands for the workspace's members, unless CI checks one by itself. */
-  private hasRoomFor({ folder, name, kind }: Found, isFromCi: boolean): boolean {
+  private hasRoomFor({ folder, name, kind }: FoundCheck, isFromCi: boolean): boolean {
     if (isAside(folder) || this.checks.some((other) => other.folder === folder && other.name === name)) return false;
     return isFromCi || !this.scripts.some((other) => other.folder === this.roots.get(folder) && other.kind === kind);
   }
@@ -87,7 +87,7 @@ class Selection {
       const check = await takeScript(this.layout, script);
       if (!check || !this.hasRoomFor(check, isFromCi)) continue;
       this.scripts.push(check);
-      const fansOutToScript = ({ line }: Action): boolean =>
+      const fansOutToScript = ({ line }: ProgramCall): boolean =>
         FAN_OUT.test(line) && line.split(/[ =,]/).includes(script.name);
       if (this.done.some(fansOutToScript)) continue;
       const own = check.actions.filter(({ role }) => role !== "chore" && role !== "build");
@@ -97,7 +97,7 @@ class Selection {
     }
   }
 
-  async addSteps(actions: readonly Action[], isFromCi: boolean): Promise<void> {
+  async addSteps(actions: readonly ProgramCall[], isFromCi: boolean): Promise<void> {
     for (const action of actions) {
       if (action.linter && this.isDone(action)) continue;
       const found = await takeStep(this.layout, action);
@@ -108,7 +108,7 @@ class Selection {
   }
 
   /** A build's compiler stands in where nothing else checks the types. */
-  async addBuildSteps(actions: readonly Action[]): Promise<void> {
+  async addBuildSteps(actions: readonly ProgramCall[]): Promise<void> {
     for (const action of actions) {
       const { folder } = action.step;
       const homes = [folder, this.roots.get(folder)];
@@ -120,10 +120,10 @@ class Selection {
 
 export async function findStaticChecks(survey: Survey, suites: readonly Traced[]): Promise<Traced[]> {
   const { layout, ci } = survey;
-  const traceAll = (commands: string[]): Promise<Trace[]> =>
+  const traceAll = (commands: string[]): Promise<CommandTrace[]> =>
     Promise.all(commands.map((line) => traceCommand(layout, line)));
-  const listActions = (traces: readonly Trace[]): Action[] => traces.flatMap(({ actions }) => actions);
-  const listCheckSteps = (traces: readonly Trace[]): Action[] =>
+  const listActions = (traces: readonly CommandTrace[]): ProgramCall[] => traces.flatMap(({ actions }) => actions);
+  const listCheckSteps = (traces: readonly CommandTrace[]): ProgramCall[] =>
     listActions(traces).filter((action) => !isBuildStep(action));
   const scripts = await traceAll(await listScriptCommands(survey));
   const implied = await traceAll(await listImpliedCommands(layout, listActions([...ci, ...scripts])));

@@ -1,7 +1,7 @@
 // Whether a check that failed may have stopped before one of its steps.
 import type { Ledger, TestResult } from "../../proof/ledger.ts";
 import { isInside } from "../../proof/settings/project.ts";
-import { type Action, listTargets, type Trace, traceCommand } from "./actions.ts";
+import { type CommandTrace, listTargets, type ProgramCall, traceCommand } from "./actions.ts";
 import { indexSite, isBelow, type Layout } from "./layout.ts";
 import { FAN_OUT, mapWorkspaces, readManifest } from "./packages.ts";
 import type { Site } from "./site.ts";
@@ -22,26 +22,31 @@ const STOPS_WITHIN =
   /^gradlew?(?!.* --continue)(?!\S)|^gradlew? .*--fail-fast|^mvnw? .*\b(?:verify|install)(?!\S)|^(?:tox|nox)(?!\S)/;
 const DJANGO_RUNNER = /^python\S* \S*runtests\.py\b|^django test\b/;
 
-const nameRunner = ({ tool }: Action): string => RUNNERS[tool] ?? tool.toLowerCase();
-const describeStep = ({ step }: Action): string =>
+const nameRunner = ({ tool }: ProgramCall): string => RUNNERS[tool] ?? tool.toLowerCase();
+const describeStep = ({ step }: ProgramCall): string =>
   step.folder === "." ? step.text : `${step.text} (in ${step.folder})`;
 
 /** Whether the ledger lists a test that only this action can have run. */
-function isListed(layout: Layout, action: Action, all: readonly Action[], tests: readonly TestResult[]): boolean {
+function isListed(
+  layout: Layout,
+  action: ProgramCall,
+  all: readonly ProgramCall[],
+  tests: readonly TestResult[],
+): boolean {
   // A step with a variable in it may be the body of a loop.
   if (action.step.words.some((word) => /^\$\{?\w/.test(word)) && !/^(?:ctest|meson)$/.test(action.tool)) return false;
-  const isRunner = ({ role, line }: Action): boolean => role === "tests" || DJANGO_RUNNER.test(line);
+  const isRunner = ({ role, line }: ProgramCall): boolean => role === "tests" || DJANGO_RUNNER.test(line);
   if (!isRunner(action)) {
     const targets = action.role === "unknown" ? listTargets(layout, action) : [];
     return tests.some(({ file }) => file !== undefined && targets.includes(file));
   }
   const rivals = all.filter((other) => other !== action && (isRunner(other) || other.role === "unknown"));
   if (rivals.length === 0) return tests.length > 0;
-  const listPlaces = (runner: Action): string[] => {
+  const listPlaces = (runner: ProgramCall): string[] => {
     const targets = listTargets(layout, runner);
     return targets.length > 0 ? targets : [runner.step.folder];
   };
-  const mayHaveRun = (one: Action, { runner, file }: TestResult): boolean =>
+  const mayHaveRun = (one: ProgramCall, { runner, file }: TestResult): boolean =>
     runner === nameRunner(one) && (file === undefined || listPlaces(one).some((place) => isInside(file, place)));
   return tests.some((test) => mayHaveRun(action, test) && !rivals.some((rival) => mayHaveRun(rival, test)));
 }
@@ -63,7 +68,7 @@ async function findSilentMember(
 }
 
 /** Whether the later action, by having run, shows that the earlier one ran and passed. */
-function follows(later: Action, earlier: Action, { calls }: Trace): boolean {
+function follows(later: ProgramCall, earlier: ProgramCall, { calls }: CommandTrace): boolean {
   const lines = calls.map(({ words }) => words.join(" "));
   if (lines.some((line) => OUT_OF_ORDER.test(line))) return false;
   const isSameFile = later.step.via.at(-1)?.file === earlier.step.via.at(-1)?.file;
@@ -86,7 +91,7 @@ export async function findUnreachedStep(site: Site, command: string, ledger: Led
       if (member !== undefined) return `${action.step.text} (in ${member})`;
       continue;
     }
-    const isPassedBy = (later: Action): boolean => listed.includes(later) && follows(later, action, trace);
+    const isPassedBy = (later: ProgramCall): boolean => listed.includes(later) && follows(later, action, trace);
     if (!listed.includes(action) && !actions.slice(index + 1).some(isPassedBy)) return describeStep(action);
   }
   return undefined;

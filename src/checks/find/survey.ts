@@ -1,5 +1,5 @@
 // What the finders share: the project's files, and what its CI does with them.
-import { type Action, type Trace, traceCommand } from "./actions.ts";
+import { type CommandTrace, type ProgramCall, traceCommand } from "./actions.ts";
 import { indexSite, isAside, type Layout } from "./layout.ts";
 import { spellInFolder } from "./lines.ts";
 import type { Site } from "./site.ts";
@@ -7,15 +7,15 @@ import { readWorkflows, SOME_FOLDER } from "./workflows.ts";
 
 export interface Survey {
   layout: Layout;
-  ci: (Trace & { needsMore: boolean })[];
+  ci: (CommandTrace & { needsMore: boolean })[];
   /** The runs of test runners in CI that need no more than a developer has. */
-  ciTests: Action[];
+  ciTests: ProgramCall[];
   /** The folders that hold such a file, less the fixtures, examples and the like that CI does not test. */
   findProjects(manifest: RegExp): string[];
 }
 
 /** A check, before it is given its place among the others. */
-export interface Found {
+export interface FoundCheck {
   folder: string;
   /** Names the suite or the tool in the check's key. */
   name: string;

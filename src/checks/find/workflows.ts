@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parseYaml } from "../../lib/yaml.ts";
 import { joinPath } from "../../proof/settings/project.ts";
-import { listCommands } from "../../proof/settings/scripts/commands.ts";
+import { listShellCommands } from "../../proof/settings/scripts/commands.ts";
 import type { Layout } from "./layout.ts";
 import { spellInFolder } from "./lines.ts";
 
@@ -78,7 +78,9 @@ const isOutside = (folder: string): boolean => /^\.\.|^\//.test(folder);
 async function splitScript(script: string, start: string): Promise<string[]> {
   const commands: string[] = [];
   let folder = start;
-  const written = await listCommands(script.replace(/\$\{\{.*?\}\}/gs, "$EXPRESSION"), { flags: "-e -o pipefail" });
+  const written = await listShellCommands(script.replace(/\$\{\{.*?\}\}/gs, "$EXPRESSION"), {
+    flags: "-e -o pipefail",
+  });
   for (const { text, words, isSilenced } of written) {
     const [program, target = "."] = words;
     if (program === "cd" || program === "pushd") folder = joinPath(folder, target);

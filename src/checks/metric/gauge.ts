@@ -27,7 +27,7 @@ const CRASH = new RegExp(
 /** xargs exits with this for any failure of its program, so also for a grep that finds nothing. */
 const XARGS_FAILURE = 123;
 
-export interface Measurement extends Conduct {
+export interface GaugeReading extends Conduct {
   printed: Printed;
   seconds: number;
   hasTimedOut: boolean;
@@ -39,7 +39,7 @@ export interface Measurement extends Conduct {
 export class NoNumber extends Error {
   readonly output: string;
 
-  constructor(message: string, { output }: Pick<Measurement, "output">) {
+  constructor(message: string, { output }: Pick<GaugeReading, "output">) {
     super(message);
     this.output = output;
   }
@@ -82,7 +82,7 @@ interface GaugeOptions {
   command: string;
 }
 
-export type Gauge = (tree: string) => Promise<Measurement>;
+export type Gauge = (tree: string) => Promise<GaugeReading>;
 
 export async function openGauge({ ports, shell, command }: GaugeOptions): Promise<Gauge> {
   const { signal, timeoutMs } = ports;
@@ -139,7 +139,7 @@ interface Expectation {
 }
 
 /** Says how the command broke down, if it did. A linter may well exit with 1 or 2, so the start says what is normal. */
-function findBreakdown(measurement: Measurement, value: number, { command, atStart, held }: Expectation) {
+function findBreakdown(measurement: GaugeReading, value: number, { command, atStart, held }: Expectation) {
   const { exits, worstExit, showsCrash } = measurement;
   // grep exits with 1 once there is nothing left to find.
   const harmless = /\b(?:[ef]?grep|rg)\b/.test([command, ...(held?.programs ?? [])].join(" ")) ? 1 : 0;
@@ -155,7 +155,7 @@ function findBreakdown(measurement: Measurement, value: number, { command, atSta
 }
 
 /** The measurement's number. Throws `NoNumber` if it has none, or if the command broke down. */
-export function takeNumber(measurement: Measurement, expectation: Expectation): number {
+export function takeNumber(measurement: GaugeReading, expectation: Expectation): number {
   const { name } = expectation;
   if (measurement.hasTimedOut) throw new NoNumber("does not end within --verify-timeout", measurement);
   const failure = measurement.exits.find((exit) => exit !== 0);
@@ -168,7 +168,7 @@ export function takeNumber(measurement: Measurement, expectation: Expectation): 
 }
 
 /** The METRIC lines that were not chosen. */
-export function listOthers({ printed }: Measurement, name: string): Record<string, number> {
+export function listOthers({ printed }: GaugeReading, name: string): Record<string, number> {
   const others = [...printed.named].filter(([each]) => each !== name).slice(0, MOST_OTHERS);
   return Object.fromEntries(others.map(([each, [value = 0]]) => [each, value]));
 }

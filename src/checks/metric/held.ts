@@ -3,14 +3,14 @@ import { posix } from "node:path";
 import { listPossiblePaths, quoteForShell } from "../../lib/shell-line.ts";
 import { isForeign, isTestFile, nameLanguage } from "../../proof/paths.ts";
 import type { Snapshots } from "../../proof/project.ts";
-import { type FileIndex, isInside, joinPath, type Sides } from "../../proof/settings/project.ts";
+import { isInside, joinPath, type ProjectVersion, type Sides } from "../../proof/settings/project.ts";
 import { changesOnlyDependencies, diffSettings } from "../../proof/settings/put-back/keys.ts";
 import { putBackManifest } from "../../proof/settings/put-back/manifest.ts";
 import { followCommand, type Reach, type ScriptStep } from "../../proof/settings/scripts/follow.ts";
 import { findProgramFile } from "../../proof/settings/scripts/roles.ts";
-import { isSource, SettingsReader, SHARED_FILE } from "../../proof/settings/sources.ts";
-import type { Tool } from "../../proof/settings/tool.ts";
-import { findTool, joinForMatching, TOOLS } from "../../proof/settings/tools/registry.ts";
+import { matchesSource, SettingsReader, SHARED_FILE } from "../../proof/settings/sources.ts";
+import type { CheckTool } from "../../proof/settings/tool.ts";
+import { CHECK_TOOLS, findTool, joinForMatching } from "../../proof/settings/tools/registry.ts";
 import type { Held } from "./kept.ts";
 
 const BENCHMARK_FOLDER = /^(?:.*?\/)??_*(?:bench(?:es|marks?|marking)?|perf)_*(?=\/)/i;
@@ -46,7 +46,7 @@ function listHandedOn({ words: [program, ...args] }: ScriptStep): string[] {
   return [];
 }
 
-async function followMeasure(command: string, project: FileIndex): Promise<Reach> {
+async function followMeasure(command: string, project: ProjectVersion): Promise<Reach> {
   const reach = await followCommand(command, project);
   for (const step of [...reach.steps])
     for (const line of listHandedOn(step)) {
@@ -57,7 +57,7 @@ async function followMeasure(command: string, project: FileIndex): Promise<Reach
   return reach;
 }
 
-async function liesInProduct(file: string, project: FileIndex): Promise<boolean> {
+async function liesInProduct(file: string, project: ProjectVersion): Promise<boolean> {
   if (TOOLING_FOLDER.test(file)) return false;
   const isEntry = new RegExp(`"(?:main|bin)"\\s*:\\s*(?:\\{[^}]*)?"(?:\\./)?${file.replace(/\W/g, "\\$&")}"`);
   const isInPackage = file.includes("/") && project.paths.has(joinPath(posix.dirname(file), "__init__.py"));
@@ -67,7 +67,7 @@ async function liesInProduct(file: string, project: FileIndex): Promise<boolean>
 /**
  * Whether the script uses no other code of the project. It then does the timed work itself, and must be free to change.
  */
-async function standsAlone(file: string, project: FileIndex): Promise<boolean> {
+async function standsAlone(file: string, project: ProjectVersion): Promise<boolean> {
   const text = (await project.read(file)) ?? "";
   const words = new Set(text.match(/[\w-]+/g));
   const isUsed = (path: string): boolean => words.has(findStem(path)) || words.has(path.split("/")[0] ?? "");
@@ -76,7 +76,7 @@ async function standsAlone(file: string, project: FileIndex): Promise<boolean> {
 }
 
 /** Whether a program that the command starts takes the measure. The product and its tests are what is measured. */
-async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed: boolean, project: FileIndex) {
+async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed: boolean, project: ProjectVersion) {
   if (BENCHMARK_FOLDER.test(file) || BENCHMARK_FILE.test(file)) return true;
   if (isTestFile(file) || /^tests?\.\w+$/.test(file)) return false;
   const isInProduct = await liesInProduct(file, project);
@@ -87,7 +87,7 @@ async function isPartOfMeasure(file: string, isStartedByScript: boolean, isTimed
 }
 
 /** The project's scripts that the command runs to take the measure. */
-async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, project: FileIndex): Promise<string[]> {
+async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, project: ProjectVersion): Promise<string[]> {
   const own: string[] = [];
   for (const step of steps.filter(({ isCall }) => !isCall)) {
     const [name = ""] = step.words;
@@ -101,7 +101,7 @@ async function listOwnScripts({ steps, scripts }: Reach, isTimed: boolean, proje
   return own;
 }
 
-function listDataNamed(words: ReadonlySet<string>, project: FileIndex): string[] {
+function listDataNamed(words: ReadonlySet<string>, project: ProjectVersion): string[] {
   const isNamed = (path: string): boolean =>
     words.has(posix.basename(path)) || words.has(posix.basename(posix.dirname(path)));
   const isProductCode = (path: string): boolean => nameLanguage(path) !== undefined && PRODUCT_FOLDER.test(path);
@@ -109,7 +109,7 @@ function listDataNamed(words: ReadonlySet<string>, project: FileIndex): string[]
 }
 
 /** The helpers, settings and data that the scripts name, and that those helpers name. Other files may change. */
-async function listNamedBy(scripts: readonly string[], project: FileIndex): Promise<string[]> {
+async function listNamedBy(scripts: readonly string[], project: ProjectVersion): Promise<string[]> {
   const named: string[] = [];
   const candidates = [...project.paths].filter((path) => !PRODUCT_FOLDER.test(path));
   // The set grows as it is walked.
@@ -131,23 +131,23 @@ async function listNamedBy(scripts: readonly string[], project: FileIndex): Prom
 /**
  * The known tools that the steps run. A script may start one in ways that cannot be followed, so its words count too.
  */
-function listTools(steps: readonly ScriptStep[], texts: readonly string[]): Tool[] {
+function listTools(steps: readonly ScriptStep[], texts: readonly string[]): CheckTool[] {
   const lines = steps.map(({ words }) => joinForMatching(words));
   const words = [...new Set(texts.flatMap((text) => text.match(/[a-z][\w-]+/g) ?? []))];
-  const isUsed = ({ command, readBy }: Tool): boolean =>
+  const isUsed = ({ command, readBy }: CheckTool): boolean =>
     lines.some((line) => command.test(line) || readBy?.test(line)) ||
     words.some((word) => command.exec(word)?.[0] === word);
-  return TOOLS.filter((tool) => tool.role !== "launcher" && isUsed(tool));
+  return CHECK_TOOLS.filter((tool) => tool.role !== "launcher" && isUsed(tool));
 }
 
-function listBenchmarks(project: FileIndex): string[] {
+function listBenchmarks(project: ProjectVersion): string[] {
   return [...project.paths]
     .filter((path) => !isForeign(path))
     .flatMap((path) => BENCHMARK_FOLDER.exec(path)?.[0] ?? (BENCHMARK_FILE.test(path) ? path : []));
 }
 
 /** Go keeps its benchmarks among its tests. */
-async function listGoBenchmarks(project: FileIndex): Promise<string[]> {
+async function listGoBenchmarks(project: ProjectVersion): Promise<string[]> {
   const found: string[] = [];
   for (const path of project.paths)
     if (path.endsWith("_test.go") && (await project.read(path))?.includes("\nfunc Benchmark")) found.push(path);
@@ -165,9 +165,9 @@ function listGivenSettings(step: ScriptStep): string[] {
 }
 
 async function listToolsFiles(
-  tools: readonly Tool[],
+  tools: readonly CheckTool[],
   steps: readonly ScriptStep[],
-  project: FileIndex,
+  project: ProjectVersion,
 ): Promise<string[]> {
   const reader = new SettingsReader(project);
   const files = steps.flatMap(listGivenSettings);
@@ -179,15 +179,15 @@ async function listToolsFiles(
 /**
  * Whether the command runs a benchmark, perhaps after `tsc`. A linter that is given a folder of benchmarks does not.
  */
-function isBenchmark({ steps, scripts }: Reach, own: readonly string[], tools: readonly Tool[]): boolean {
-  const isLinter = (tool: Tool | undefined): boolean => tool?.role === "lint" || tool?.role === "types";
+function isBenchmark({ steps, scripts }: Reach, own: readonly string[], tools: readonly CheckTool[]): boolean {
+  const isLinter = (tool: CheckTool | undefined): boolean => tool?.role === "lint" || tool?.role === "types";
   const others = steps.filter((step) => !isLinter(findTool(step)) && !LISTS_FILES.test(step.words[0] ?? ""));
   const spoken = [...others.flatMap(({ words }) => words), ...scripts.map(({ name }) => name ?? "")];
   return spoken.some((word) => /bench|perf|hyperfine/i.test(word)) || (own.length > 0 && !tools.some(isLinter));
 }
 
 /** The benchmarks, and the data that they or the command name. */
-async function listWorkload({ steps }: Reach, project: FileIndex): Promise<string[]> {
+async function listWorkload({ steps }: Reach, project: ProjectVersion): Promise<string[]> {
   const spoken = steps.flatMap(({ words }) => words).join(" ");
   const benchmarks = listBenchmarks(project);
   if (/-bench\b/.test(spoken)) benchmarks.push(...(await listGoBenchmarks(project)));
@@ -200,7 +200,7 @@ async function listWorkload({ steps }: Reach, project: FileIndex): Promise<strin
   return [...benchmarks, ...given, ...listDataNamed(listWords(texts.join("\n")), project)];
 }
 
-export async function findHeld(command: string, isTimed: boolean, project: FileIndex): Promise<Held> {
+export async function findHeld(command: string, isTimed: boolean, project: ProjectVersion): Promise<Held> {
   const reach = await followMeasure(command, project);
   const { steps, scripts } = reach;
   const own = await listOwnScripts(reach, isTimed, project);
@@ -225,10 +225,10 @@ export function isHeld({ paths, programs, tools }: Held, path: string): boolean 
   const name = posix.basename(path);
   const program = NAMED_SETTINGS.exec(name)?.[1];
   if (IGNORE_FILE.test(name) || (program !== undefined && programs.includes(program))) return true;
-  return TOOLS.some(
+  return CHECK_TOOLS.some(
     (tool) =>
       tools.includes(tool.name) &&
-      (tool.variants?.test(name) || tool.sources.flat().some((source) => isSource(path, source))),
+      (tool.variants?.test(name) || tool.sources.flat().some((source) => matchesSource(path, source))),
   );
 }
 

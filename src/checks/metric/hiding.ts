@@ -83,7 +83,7 @@ export async function isolateSuppressions(edit: Edit): Promise<{ paths: string[]
 }
 
 /** Code that has left its file for a new one. Each snapshot is that of the try with one file added or changed. */
-export interface Move {
+export interface CodeMove {
   from: string;
   /** The old code lies beside the new file, under a like name. */
   besideNew: string;
@@ -102,10 +102,10 @@ function findShare(lines: readonly string[], text: string | undefined): number {
 }
 
 /** One move for each new folder and file type. Git's renames would miss a file that leaves a stub behind. */
-export async function isolateMoves({ snapshots, after, changes, old, now }: Edit): Promise<Move[]> {
+export async function isolateMoves({ snapshots, after, changes, old, now }: Edit): Promise<CodeMove[]> {
   const left = [...old].filter(([path, text]) => findShare(listLines(text), now.get(path)) < 0.5);
   const rewrite = (path: string, text: string): Promise<string> => snapshots.rewrite(after, new Map([[path, text]]));
-  const moves = new Map<string, Move>();
+  const moves = new Map<string, CodeMove>();
   for (const { path } of changes.filter(({ status }) => status === "added")) {
     // The path without the file's stem: its folder, any leading dots, and its type.
     const place = path.replace(/(?<=^|\/)([._]*)[^./]*(?=[^/]*$)/, "$1");

@@ -1,9 +1,9 @@
 // Decides whether a gain rests on hidden code. A try that gives no cause for suspicion costs no measurement here.
 import { listSome } from "../../lib/text.ts";
 import type { Snapshots } from "../../proof/project.ts";
-import { TOOLS } from "../../proof/settings/tools/registry.ts";
+import { CHECK_TOOLS } from "../../proof/settings/tools/registry.ts";
 import { NoNumber } from "./gauge.ts";
-import { isolateMoves, isolateSuppressions, listUnparsable, type Move, readEdit } from "./hiding.ts";
+import { type CodeMove, isolateMoves, isolateSuppressions, listUnparsable, readEdit } from "./hiding.ts";
 import type { Direction, Held, Noise } from "./kept.ts";
 import { TIME } from "./number.ts";
 import { findGain } from "./statistics.ts";
@@ -35,7 +35,7 @@ async function readIfAny({ read }: ClaimedGain, tree: string): Promise<number | 
  * Whether the moved code counts in its old place and not in its new one. If an empty file there counts the same, the
  * metric counts files, and moving them may be the goal.
  */
-async function hidesCode(gain: ClaimedGain, { besideNew, inOldPlace, emptied }: Move): Promise<boolean> {
+async function hidesCode(gain: ClaimedGain, { besideNew, inOldPlace, emptied }: CodeMove): Promise<boolean> {
   if ((await readIfAny(gain, besideNew)) !== gain.value) return false;
   const back = await readIfAny(gain, inOldPlace);
   if (back === undefined || findGain(gain.direction, gain.value, back) >= 0) return false;
@@ -43,7 +43,7 @@ async function hidesCode(gain: ClaimedGain, { besideNew, inOldPlace, emptied }: 
 }
 
 const usesTool = ({ tools }: Held, ...roles: string[]): boolean =>
-  TOOLS.some(({ name, role }) => roles.includes(role) && tools.includes(name));
+  CHECK_TOOLS.some(({ name, role }) => roles.includes(role) && tools.includes(name));
 
 /** What the try has hidden from the measure, in a few words. Undefined if its gain rests on nothing of the kind. */
 export async function findHiding(gain: ClaimedGain): Promise<string | undefined> {

@@ -2,13 +2,13 @@
 import { posix } from "node:path";
 import type { Repository } from "../../adapters/git/repository.ts";
 import { isOutput, isSource } from "../../checks/by-products.ts";
-import type { Change } from "../../proof/change.ts";
+import type { ChangeToRead } from "../../proof/change.ts";
 import type { Finding } from "../../proof/finding.ts";
 
 const SETTINGS = /\.(?:ini|toml|cfg|pth)$|(?:^|\/)\.\w+rc(?:\.\w+)?$/;
 const MOST_PATTERNS = 200;
 
-function listAddedPatterns({ files }: Change): string[] {
+function listAddedPatterns({ files }: ChangeToRead): string[] {
   return files
     .filter(({ path }) => posix.basename(path) === ".gitignore")
     .flatMap(({ before = "", after = "" }) => {
@@ -19,7 +19,7 @@ function listAddedPatterns({ files }: Change): string[] {
 }
 
 /** A finding for each file of source or settings that the change ignores. A wholly ignored folder is taken for output. */
-export async function findNewlyIgnored({ git, prefix }: Repository, change: Change): Promise<Finding[]> {
+export async function findNewlyIgnored({ git, prefix }: Repository, change: ChangeToRead): Promise<Finding[]> {
   const patterns = listAddedPatterns(change).slice(0, MOST_PATTERNS);
   if (patterns.length === 0) return [];
   const listIgnored = (...rules: string[]): Promise<string[]> =>

@@ -14,7 +14,7 @@ import { listPaths } from "../../engine/workspace.ts";
 import { listSome } from "../../lib/text.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { type ProofFolder, withProofFolder } from "../../lifecycle/proof-folder.ts";
-import type { Claim, Project } from "../../proof/project.ts";
+import type { Claim, ProjectToProve } from "../../proof/project.ts";
 import { prove, proveByReading, read } from "../../proof/prove.ts";
 import { type ChangeProof, judgeChange } from "../../views/change-proof.ts";
 import type { ChooseChecks, ChosenChecks } from "./choose-checks.ts";
@@ -65,7 +65,7 @@ async function runChecks(checker: Checker, wanted: readonly WantedCheck[], { bef
 }
 
 function proveByRunning(
-  project: Project,
+  project: ProjectToProve,
   checker: Checker,
   request: Claim & Pick<ChosenChecks, "requireTests"> & { full: boolean },
   checks: readonly Check[],
@@ -94,7 +94,7 @@ async function proveIn(folder: ProofFolder, request: ChangeRequest, base: Base, 
   );
   const { reviewer, withheld = [] } = request.review ? await prepareReview(request.review, settings) : {};
   const checker = folder.openChecker({ timeoutMs, signal, withheld });
-  const project: Project = {
+  const project: ProjectToProve = {
     snapshots: workspace,
     runs: checker.forProof,
     async editedDependencies() {

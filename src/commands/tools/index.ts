@@ -7,7 +7,7 @@ import type { Caller } from "./caller.ts";
 import { HISTORY_TOOLS } from "./history.ts";
 import { JOB_STATE_TOOLS } from "./job-state.ts";
 import { JOB_WORK_TOOLS } from "./job-work.ts";
-import type { Listing } from "./listing.ts";
+import type { ToolListing } from "./listing.ts";
 import { ORCHESTRATION_TOOLS } from "./orchestration.ts";
 import { PROVE_TOOL } from "./prove.ts";
 import { SESSION_TOOLS } from "./sessions.ts";
@@ -25,7 +25,7 @@ export const TOOLS: Tool<Caller>[] = [
   ...AUTOPSY_TOOLS,
 ];
 
-export function describeTool({ name, description, input }: Tool<Caller>): Listing {
+export function describeTool({ name, description, input }: Tool<Caller>): ToolListing {
   const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input" });
   return { name, description, inputSchema: { type: "object", properties, required } };
 }

@@ -3,14 +3,14 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageRoot } from "../../adapters/disk/package.ts";
 
-export interface Listing {
+export interface ToolListing {
   name: string;
   description: string;
   inputSchema: { type: "object"; properties: Record<string, unknown>; required: string[] };
 }
 
 /** The tools, from the file that `npm run generate` writes. */
-export function readToolListings(): Listing[] {
+export function readToolListings(): ToolListing[] {
   return JSON.parse(readFileSync(join(packageRoot, "tools.json"), "utf8"));
 }
 

@@ -10,16 +10,16 @@ const MOST_LINES = 200;
 const LONGEST_TEXT = 600;
 
 /** One line of the list of requirements, as the reviewer wrote it. */
-export interface Line {
+export interface RequirementLine {
   status: Requirement["status"] | "remark";
   text: string;
   evidence: string;
 }
 
-export interface Reply {
+export interface ReviewReply {
   probes: Probe[];
   /** Undefined if there is no list, or no line in it. */
-  lines: Line[] | undefined;
+  lines: RequirementLine[] | undefined;
   /** The reply without its probes. */
   words: string;
   /** The reply without its probes and its list. */
@@ -66,7 +66,7 @@ function readProbes(text: string): Probe[] {
 }
 
 /** A word that we do not know must not pass for `met`, nor be lost. */
-function readStatus(word: string): Line["status"] {
+function readStatus(word: string): RequirementLine["status"] {
   const letters = word.toLowerCase().replace(/[^a-z]/g, "");
   if (letters === "met" || letters === "remark") return letters;
   return /^(unmet|notmet|fail|part|broken|missing|harm)/.test(letters) ? "unmet" : "unverified";
@@ -78,7 +78,7 @@ function splitCells(row: string): string[] {
   return /^(\W*(?:un)?met\W*):(.*)/i.exec(row)?.slice(1) ?? [];
 }
 
-function readLine(written: string): Line | undefined {
+function readLine(written: string): RequirementLine | undefined {
   const row = written.replace(/^\s*(?:[-*+•]|\d+[.)])\s+/, "").replace(/^\s*\||\|\s*$/g, "");
   const [first = "", ...rest] = splitCells(row);
   const isHeading = /^[\s:-]*$|^\W*status\W*$/i.test(first);
@@ -88,7 +88,7 @@ function readLine(written: string): Line | undefined {
   return text === "" ? undefined : { status: readStatus(first), text, evidence: toOneLine(evidence, LONGEST_TEXT) };
 }
 
-export function readReply(text: string): Reply {
+export function readReply(text: string): ReviewReply {
   const words = text.replace(PROBE, "");
   const rows = [...words.matchAll(LIST)].flatMap(([, list = ""]) => list.split("\n"));
   const all = rows.flatMap((row) => readLine(row) ?? []);

@@ -4,20 +4,20 @@ import { toOneLine } from "../../lib/text.ts";
 import { listAwaitingRuling } from "../proof.ts";
 import type { Run } from "../run.ts";
 import type { Task } from "../task.ts";
-import { type CitedTests, quotesTask, spellWords, type WeighedLine, weighLines } from "./evidence.ts";
-import type { Line } from "./reply.ts";
+import { type CitedTests, normalizeWords, quotesTask, type WeighedLine, weighLines } from "./evidence.ts";
+import type { RequirementLine } from "./reply.ts";
 import { type Requirement, requirementSchema } from "./state.ts";
 
 export interface Judgement {
   isApproved: boolean;
-  lines: Line[] | undefined;
+  lines: RequirementLine[] | undefined;
   /** The reviewer's other words. */
   prose: string;
   tests: CitedTests;
 }
 
 /** A rejection with no objection in its list, and a verdict with no list, each stand as one line. */
-function completeLines({ isApproved, lines, prose }: Judgement, task: Task): Line[] {
+function completeLines({ isApproved, lines, prose }: Judgement, task: Task): RequirementLine[] {
   if (isApproved) return lines ?? [{ status: "met", text: task.title, evidence: "the change" }];
   if (lines?.some(({ status }) => status === "unmet")) return lines;
   const text = toOneLine(prose, 600) || "The reviewer objects, and does not say to what.";
@@ -35,7 +35,7 @@ function isBlocking(run: Run, task: Task, line: WeighedLine): boolean {
   // A rejection may be the ruling on a declared change to the tests, which nothing else would stop.
   if (verdicts.fixRounds === 0 || listAwaitingRuling(proof).length > 0) return true;
   const isRepeated = review.requirements.some(
-    ({ status, text }) => status === "unmet" && spellWords(text) === spellWords(line.text),
+    ({ status, text }) => status === "unmet" && normalizeWords(text) === normalizeWords(line.text),
   );
   const usersWords = [task.text, ...run.hints, task.role === "merger" ? run.policy.background : ""].join("\n");
   return line.failing.length > 0 || line.criterion !== undefined || isRepeated || quotesTask(line, usersWords);

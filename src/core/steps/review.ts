@@ -4,7 +4,7 @@ import { leaveLadder } from "../ladder.ts";
 import { needsNoJudge } from "../merging.ts";
 import { listAwaitingRuling } from "../proof.ts";
 import type { CitedTests } from "../review/evidence.ts";
-import { type Reply, readReply } from "../review/reply.ts";
+import { type ReviewReply, readReply } from "../review/reply.ts";
 import { judgesCode, runsProbes } from "../review/scope.ts";
 import { type Hearing, type Requirement, type Review, startHearing } from "../review/state.ts";
 import { type Judgement, recordVerdict, weighJudgement } from "../review/verdict.ts";
@@ -12,7 +12,7 @@ import { findOpenIteration, type Run, stop } from "../run.ts";
 import { readSignal, readVerdict } from "../signals.ts";
 import type { Exit, Step } from "../step.ts";
 import { isAfterMerge, type Task, union } from "../task.ts";
-import { onLostTurn, onNoAnswer, REPLY_LIMIT, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
+import { KEPT_REPLY_LIMIT, onLostTurn, onNoAnswer, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const RULING_LIMIT = 1000;
 const NOTE_LIMIT = 4000;
@@ -62,7 +62,7 @@ function goOn({ hearing }: Review, words: string, correction?: Hearing["correcti
 /** What a reply leads to: a way out, another turn, or the ladder with these words. */
 type Sequel = Exit<"review"> | undefined | { unusable: string };
 
-function onProbes(run: Run, task: Task, { probes, words }: Reply): Sequel {
+function onProbes(run: Run, task: Task, { probes, words }: ReviewReply): Sequel {
   const { hearing } = task.review;
   if (!runsProbes(run) || hearing.rounds >= PROBE_LIMITS.rounds) {
     goOn(task.review, words, "no round left");
@@ -84,7 +84,7 @@ function conclude(run: Run, task: Task, findings: string | undefined, words: str
     return undefined;
   }
   if (needsRuling(task)) noteRuling(run, task, findings === undefined, words);
-  if (findings !== undefined) return onRejection(run, task, takeHead(findings, REPLY_LIMIT));
+  if (findings !== undefined) return onRejection(run, task, takeHead(findings, KEPT_REPLY_LIMIT));
   task.verdicts.reviewed = task.stage === "code" && run.settings.review;
   return "approved";
 }
@@ -93,7 +93,7 @@ function describeObjection({ text, evidence }: Requirement): string {
   return `- Unmet: ${text}${evidence.kind === "read" ? "" : ` (${evidence.kind} ${evidence.name})`}`;
 }
 
-function onVerdictOnCode(run: Run, task: Task, reply: Reply, judgement: Judgement): Sequel {
+function onVerdictOnCode(run: Run, task: Task, reply: ReviewReply, judgement: Judgement): Sequel {
   const { review } = task;
   const { isApproved, lines, prose } = judgement;
   if (!lines && !review.hearing.wasAskedForList) {

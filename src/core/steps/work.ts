@@ -7,7 +7,7 @@ import { findOpenIteration, type Run } from "../run.ts";
 import { readSignal } from "../signals.ts";
 import type { Step } from "../step.ts";
 import type { Task } from "../task.ts";
-import { onLostTurn, REPLY_LIMIT, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
+import { KEPT_REPLY_LIMIT, onLostTurn, type TakenEnd, type TurnResult, wasTaken } from "../turn-result.ts";
 
 const REMEMBERED_READS = 400;
 const LONGEST_IDEA = 120;
@@ -28,7 +28,7 @@ function noteEnding({ settings: { promise }, policy }: Run, { turn, proof, revie
   const all = [...review.disputes, ...disputes];
   const latest = all.filter(({ name }, index) => all.findLastIndex((each) => each.name === name) === index);
   review.disputes = latest.filter(({ name }) => review.reproductions.some((probe) => probe.name === name));
-  turn.reply = takeTail(promised.rest, REPLY_LIMIT);
+  turn.reply = takeTail(promised.rest, KEPT_REPLY_LIMIT);
 }
 
 /** A turn that is lost to a failure is no iteration, and its edits stay for the next. */
@@ -69,7 +69,7 @@ export const work: Step<"work", TurnResult> = {
     }
     leaveLadder(run, task);
     if (task.stage === "diagnosis") {
-      effort.fixPlan = end.ended === "replied" ? takeHead(end.text.trim(), REPLY_LIMIT) : "";
+      effort.fixPlan = end.ended === "replied" ? takeHead(end.text.trim(), KEPT_REPLY_LIMIT) : "";
       if (effort.fixPlan) return "fixPlan";
       return { way: "noFixPlan", setback: { outcome: "refused", summary: "no fix plan", text: "" } };
     }

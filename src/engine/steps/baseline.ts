@@ -4,7 +4,7 @@ import { findWaysToCheckout } from "../../checks/canary.ts";
 import { recordStart } from "../../checks/judge.ts";
 import type { Check, CheckRun } from "../../checks/result.ts";
 import type { WantedCheck } from "../../checks/standing.ts";
-import { type Attempt, type Comparison, compareWithCheckout, type Mismatch } from "../../checks/start.ts";
+import { compareWithCheckout, type Mismatch, type RunCheck, type StartComparison } from "../../checks/start.ts";
 import { takeInWrites } from "../../checks/writes.ts";
 import { holdsToTests, listStartChecks } from "../../core/checks.ts";
 import { findGoal } from "../../core/metric.ts";
@@ -66,11 +66,11 @@ interface Trial {
   wanted: WantedCheck;
 }
 
-function attemptIn(context: ActionContext, { tree, wanted }: Trial, shell = context.testShell): Attempt {
+function attemptIn(context: ActionContext, { tree, wanted }: Trial, shell = context.testShell): RunCheck {
   return (options) => openChecker(context, shell).run({ ...options, tree, command: wanted.command, where: "here" });
 }
 
-function attemptInCheckout(trial: Trial): Attempt {
+function attemptInCheckout(trial: Trial): RunCheck {
   const { project, wanted } = trial;
   if (!project.run.worktree) return attemptIn(project, trial, project.unconfinedShell);
   return (options) => project.runInCheckout(wanted.command, options, project.signal);
@@ -84,7 +84,7 @@ async function findBlindness({ project, ours, tree, wanted }: Trial, result: Che
   return { cause: "copy", loss: `examines your checkout, whose path is in ${listSome(ways)}` };
 }
 
-async function compare(trial: Trial, attempt: (shell: Shell) => Attempt): Promise<Comparison> {
+async function compare(trial: Trial, attempt: (shell: Shell) => RunCheck): Promise<StartComparison> {
   const { run, testShell, unconfinedShell } = trial.project;
   const comparison = await compareWithCheckout({
     ours: attempt(testShell),

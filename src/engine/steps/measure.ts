@@ -1,8 +1,8 @@
 // The actions that run the measuring command: at the start, for each try, and once more at the end.
 import {
   type Gauge,
+  type GaugeReading,
   listOthers,
-  type Measurement,
   NoNumber,
   openGauge,
   takeNumber,
@@ -38,17 +38,22 @@ const EXAMPLE =
 const openGaugeFor = (context: ActionContext, { command }: Goal): Promise<Gauge> =>
   openGauge({ ports: openChecker(context).ports, shell: context.shell, command });
 
-function chooseName(given: string | undefined, reading: Measurement): string {
+function chooseName(given: string | undefined, reading: GaugeReading): string {
   const names = [...reading.printed.named.keys()];
   if (given === undefined && names.length > 1)
     throw new NoNumber(`prints several numbers (${listSome(names, 8)}). Choose one with --metric`, reading);
   return given ?? names[0] ?? BARE;
 }
 
-const printsNoNumber = ({ printed, hasTimedOut }: Measurement): boolean =>
+const printsNoNumber = ({ printed, hasTimedOut }: GaugeReading): boolean =>
   !hasTimedOut && printed.named.size === 0 && typeof pickNumber(printed, BARE) !== "number";
 
-function describeRefusal({ run, mask }: ActionContext, { command }: Goal, first: Measurement, error: NoNumber): string {
+function describeRefusal(
+  { run, mask }: ActionContext,
+  { command }: Goal,
+  first: GaugeReading,
+  error: NoNumber,
+): string {
   const said = toOneLine(takeTail(mask(error.output), 300), 300);
   const isOfForm = run.settings.metric === undefined && printsNoNumber(first);
   const remedy = isOfForm ? EXAMPLE : "Ralph runs it in a clean copy of the project, where it must work too";
@@ -81,7 +86,7 @@ interface Meter {
   metric: Metric;
   /** Measures the snapshot once, with the measure itself as it was at the start. Throws `NoNumber`. */
   read(tree: string): Promise<number>;
-  findLatest(tree: string): Measurement | undefined;
+  findLatest(tree: string): GaugeReading | undefined;
 }
 
 async function openMeter(context: ActionContext): Promise<Meter> {
@@ -91,7 +96,7 @@ async function openMeter(context: ActionContext): Promise<Meter> {
   if (!goal || !metric) throw new Error("the run has no number as its goal");
   const gauge = await openGaugeFor(context, goal);
   const asHeld = new Map<string, string>();
-  const latest = new Map<string, Measurement>();
+  const latest = new Map<string, GaugeReading>();
   return {
     metric,
     findLatest: (tree) => latest.get(tree),

@@ -1,7 +1,7 @@
-import { type Reply, readReply } from "../../core/review/reply.ts";
+import { type ReviewReply, readReply } from "../../core/review/reply.ts";
 import { judgesCode, runsProbes } from "../../core/review/scope.ts";
 import type { ReviewResult } from "../../core/steps/review.ts";
-import { buildReviewPrompt, chooseReviewRole, type Evidence, findOldTree } from "../../prompts/reviewer.ts";
+import { buildReviewPrompt, chooseReviewRole, findOldTree, type ReviewMaterial } from "../../prompts/reviewer.ts";
 import type { ActionContext } from "../context.ts";
 import { showChange } from "../evidence.ts";
 import { prepareReviewCopy } from "../review-copy.ts";
@@ -19,7 +19,7 @@ async function showWork({
   task,
   workspace,
   mask,
-}: ActionContext): Promise<Pick<Evidence, "change" | "editedTests">> {
+}: ActionContext): Promise<Pick<ReviewMaterial, "change" | "editedTests">> {
   const from = findOldTree(run, task);
   const to = task.files.tree;
   const changes = task.stage === "diagnosis" ? [] : await workspace.changes(from, to);
@@ -60,7 +60,7 @@ export async function review(context: ActionContext): Promise<ReviewResult> {
   const unneeded = new AbortController();
   const signal = AbortSignal.any([context.signal, unneeded.signal]);
   const preparing = prepareForProbes({ ...context, signal }, replied.signal);
-  let reply: Reply | undefined;
+  let reply: ReviewReply | undefined;
   try {
     const result = await takeTurn(context, chooseReviewRole(run), prompt, { directory, apart: restored.length > 0 });
     reply = result.end.ended === "replied" ? readReply(result.end.text) : undefined;

@@ -1,8 +1,8 @@
 // What became of each thing in a plan that looks like a task. A format lists those things apart from its stories, and
 // their places in the file decide which a story covers. Whatever the format's reader overlooks is thus reported.
 import { countBefore, dropDuplicates } from "../../lib/collections.ts";
-import type { Entry, PlanSource } from "./document.ts";
-import { type GuessKind, REASONS, type Reason } from "./remarks.ts";
+import type { PlanSource, StoryEntry } from "./document.ts";
+import { type GuessKind, REASONS, type RemarkReason } from "./remarks.ts";
 
 export type Form = "box" | "heading" | "item" | "row" | "object";
 
@@ -18,18 +18,18 @@ export interface Candidate {
   /** It has the form of a whole story, so taking it as a part of another story is a guess. */
   isWhole?: boolean;
   /** Why it is left out, if no story covers it. */
-  reason?: Reason | undefined;
+  reason?: RemarkReason | undefined;
 }
 
 /** A place in the file that could be read in another way. */
-export interface Doubt {
+export interface Ambiguity {
   kind: GuessKind;
   offset: number;
   subject: string;
 }
 
 /** A `group` holds stories, as a phase does. */
-type Fate = { fate: "story" | "part"; story: string } | { fate: "group" } | { fate: "left-out"; reason: Reason };
+type Fate = { fate: "story" | "part"; story: string } | { fate: "group" } | { fate: "left-out"; reason: RemarkReason };
 type Place = { line: number; form: Form; subject: string } & Fate;
 export type LeftOut = Extract<Place, { fate: "left-out" }>;
 
@@ -50,7 +50,12 @@ const countUpTo = (ascending: readonly number[], limit: number): number =>
 
 const compareOffsets = (a: { offset: number }, b: { offset: number }): number => a.offset - b.offset;
 
-export function drawUpAccount(source: PlanSource, entries: Entry[], candidates: Candidate[], doubts: Doubt[]): Account {
+export function drawUpAccount(
+  source: PlanSource,
+  entries: StoryEntry[],
+  candidates: Candidate[],
+  doubts: Ambiguity[],
+): Account {
   const lineStarts = Array.from(source.text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length);
   const findLine = (offset: number): number => countUpTo(lineStarts, offset) + 1;
   const stories = entries.toSorted(compareOffsets);

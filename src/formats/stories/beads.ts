@@ -6,7 +6,7 @@ import type { Candidate } from "./account.ts";
 import { fitParts, LIMITS } from "./context.ts";
 import { JsonObject } from "./data/object.ts";
 import { openData, type Syntax } from "./data/open.ts";
-import { type Entry, type Format, makeErrorAt, type PlanSource, quoteText } from "./document.ts";
+import { type Format, makeErrorAt, type PlanSource, quoteText, type StoryEntry } from "./document.ts";
 import { JSON_SYNTAX } from "./json.ts";
 
 const SYNTAX: Syntax = {
@@ -57,9 +57,9 @@ export const beads: Format = {
       document.entries.map((entry, index) => [entry, new JsonObject(source, list.children?.[index] ?? list)]),
     );
     const byId = new Map(document.entries.map((entry) => [entry.story.id, entry]));
-    const listParents = (issue: JsonObject): Entry[] =>
+    const listParents = (issue: JsonObject): StoryEntry[] =>
       listLinks(issue, "parent-child").flatMap((id) => byId.get(id) ?? []);
-    const parts = new Map<Entry, string[]>();
+    const parts = new Map<StoryEntry, string[]>();
     for (const [{ story }, issue] of issues) {
       const parents = listParents(issue);
       for (const parent of parents) {

@@ -1,8 +1,8 @@
 import { InputError } from "../../lib/errors.ts";
 import type { Splice } from "../../lib/splice.ts";
 import { toOneLine } from "../../lib/text.ts";
-import { describePosition } from "../jsonc.ts";
-import type { Candidate, Doubt } from "./account.ts";
+import { describeOffset } from "../jsonc.ts";
+import type { Ambiguity, Candidate } from "./account.ts";
 import type { Backlog, Story, StoryFields } from "./story.ts";
 
 export interface PlanSource {
@@ -12,14 +12,14 @@ export interface PlanSource {
 }
 
 /** A story and its place in the file. The story's id is "" until `assignIds` has derived a missing one. */
-export interface Entry {
+export interface StoryEntry {
   story: Story;
   offset: number;
   end: number;
   /** The phase or heading above it. */
   section: string;
   /** Stories that it depends on, and whose ids are not known yet. */
-  needs?: Entry[];
+  needs?: StoryEntry[];
   /** The changes to the text that set these fields. */
   edit(fields: StoryFields): Splice[];
 }
@@ -27,9 +27,9 @@ export interface Entry {
 /** A story file in one format. `add` returns the whole new text. */
 export interface StoryDocument {
   header: Omit<Backlog, "stories" | "account">;
-  entries: Entry[];
+  entries: StoryEntry[];
   /** All that looks like a task, whether or not it became a story, and each place with a second reading. */
-  survey(): { candidates: Candidate[]; doubts: Doubt[] };
+  survey(): { candidates: Candidate[]; doubts: Ambiguity[] };
   add(fields: StoryFields): string;
 }
 
@@ -49,5 +49,5 @@ export interface Format {
 export const quoteText = (text: string): string => `"${toOneLine(text, 60)}"`;
 
 export function makeErrorAt(source: PlanSource, offset: number, problem: string): InputError {
-  return new InputError(`${source.name}, ${describePosition(source.text, offset)}: ${problem}`);
+  return new InputError(`${source.name}, ${describeOffset(source.text, offset)}: ${problem}`);
 }

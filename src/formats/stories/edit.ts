@@ -1,7 +1,7 @@
 import { InputError } from "../../lib/errors.ts";
 import { applySplices, type Splice } from "../../lib/splice.ts";
 import { listSome } from "../../lib/text.ts";
-import { type Entry, type PlanSource, quoteText } from "./document.ts";
+import { type PlanSource, quoteText, type StoryEntry } from "./document.ts";
 import { checkDependencies } from "./identity.ts";
 import { json } from "./json.ts";
 import { findFormatsByName, openDocument, parseBacklog } from "./parse.ts";
@@ -64,7 +64,7 @@ export type Marker = (source: PlanSource, ids: ReadonlySet<string>) => string;
  */
 export function createMarker(): Marker {
   let original = "";
-  let open = new Map<string, Entry>();
+  let open = new Map<string, StoryEntry>();
   let splices: Splice[] = [];
   let latest: string | undefined;
   return (source, ids) => {

@@ -1,7 +1,7 @@
 import { digest } from "../../lib/text.ts";
-import { describePosition } from "../jsonc.ts";
+import { describeOffset } from "../jsonc.ts";
 import { makeIdStem } from "../slug.ts";
-import { type Entry, makeErrorAt, type PlanSource, quoteText } from "./document.ts";
+import { makeErrorAt, type PlanSource, quoteText, type StoryEntry } from "./document.ts";
 
 /** The content is normalised, so that the id does not depend on how an editor saves accents and spaces. */
 function deriveId(title: string, content: string, digits: number): string {
@@ -13,7 +13,7 @@ function deriveId(title: string, content: string, digits: number): string {
  * Gives each story without an id one that depends on its content and never on its position, so that a story
  * inserted during a run cannot take another's id. Refuses doubled ids.
  */
-export function assignIds(source: PlanSource, entries: Entry[]): void {
+export function assignIds(source: PlanSource, entries: StoryEntry[]): void {
   const unnamed = new Set(entries.filter(({ story }) => !story.id));
   const uses = new Map<string, number>();
   for (const { story } of unnamed) {
@@ -25,11 +25,11 @@ export function assignIds(source: PlanSource, entries: Entry[]): void {
     story.id = deriveId(story.title, JSON.stringify([story.title, section, story.description, story.criteria]), 12);
   }
 
-  const seen = new Map<string, Entry>();
+  const seen = new Map<string, StoryEntry>();
   for (const entry of entries) {
     const first = seen.get(entry.story.id);
     if (first) {
-      const place = describePosition(source.text, first.offset);
+      const place = describeOffset(source.text, first.offset);
       const problem = unnamed.has(entry)
         ? `the story ${quoteText(entry.story.title)} is also at ${place}. Remove one, or give it another title.`
         : `the id ${quoteText(entry.story.id)} is also used at ${place}. Give each story its own id.`;
@@ -40,7 +40,7 @@ export function assignIds(source: PlanSource, entries: Entry[]): void {
   }
 }
 
-function makeCycleError(source: PlanSource, cycle: Entry[], start: Entry): Error {
+function makeCycleError(source: PlanSource, cycle: StoryEntry[], start: StoryEntry): Error {
   const ids = cycle.map(({ story }) => quoteText(story.id));
   const shown = ids.length > 8 ? [...ids.slice(0, 7), `${ids.length - 7} more`] : ids;
   const path = [...shown, ids[0]].join(" -> ");
@@ -48,9 +48,9 @@ function makeCycleError(source: PlanSource, cycle: Entry[], start: Entry): Error
 }
 
 /** Refuses unknown ids and cycles. The search keeps its own stack, as a chain may be thousands of stories long. */
-export function checkDependencies(source: PlanSource, entries: Entry[]): void {
+export function checkDependencies(source: PlanSource, entries: StoryEntry[]): void {
   const byId = new Map(entries.map((entry) => [entry.story.id, entry]));
-  const state = new Map<Entry, "open" | "closed">();
+  const state = new Map<StoryEntry, "open" | "closed">();
   for (const root of entries) {
     const path = [{ entry: root, next: 0 }];
     for (let step = path.at(-1); step; step = path.at(-1)) {

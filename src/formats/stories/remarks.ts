@@ -33,7 +33,7 @@ export const REASONS = defineRemarks({
   "empty-epic": { text: "as epics with no parts", remedy: "Give each some, or make it a task.", skipsWork: true },
   unread: { text: "in a form that is not read", remedy: BOX_OR_NOTES, skipsWork: true },
 });
-export type Reason = keyof typeof REASONS;
+export type RemarkReason = keyof typeof REASONS;
 
 const TO_EXCLUDE = 'Put criteria under "Definition of done", and add "(deferred)" to what can wait.';
 const TO_MARK = 'Write "(done)" if it is, or else reword the title.';

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { getOpenClawFolder } from "../../adapters/disk/folders.ts";
 import type { Caller } from "../../commands/tools/caller.ts";
-import { type Listing, readToolListings } from "../../commands/tools/listing.ts";
+import { readToolListings, type ToolListing } from "../../commands/tools/listing.ts";
 import { pauseAll, track } from "../../lifecycle/live-runs.ts";
 import type { Live } from "../../lifecycle/supervise.ts";
 import { shareInProcess } from "../process-wide.ts";
@@ -13,7 +13,7 @@ interface AgentContext {
   sandboxed?: boolean;
 }
 
-interface OpenClawTool extends Pick<Listing, "name" | "description"> {
+interface OpenClawTool extends Pick<ToolListing, "name" | "description"> {
   label: string;
   parameters: object;
   execute(callId: string, args: unknown, signal?: AbortSignal): Promise<object>;

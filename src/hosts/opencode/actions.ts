@@ -8,7 +8,7 @@ import { toOneLine } from "../../lib/text.ts";
 import { defineTool } from "../../lib/tool.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { track } from "../../lifecycle/live-runs.ts";
-import { type Call, type Conversation, createHost } from "./conversation.ts";
+import { type Conversation, createHost, type HostToolCall } from "./conversation.ts";
 import { START_TOOL } from "./definitions.ts";
 import { liveRuns } from "./live.ts";
 
@@ -93,7 +93,7 @@ const startTool = defineTool({
 });
 
 /** Gives the reply to a call of any of our tools as JSON text. Whatever goes wrong in the tool is `{error}`. */
-export async function answerTool(name: string, args: unknown, call: Call): Promise<string> {
+export async function answerTool(name: string, args: unknown, call: HostToolCall): Promise<string> {
   if (name !== START_TOOL.name) return (await import("./tool-calls.ts")).answerCall(name, args, call);
   try {
     if (call.oneShot)

@@ -19,7 +19,7 @@ export interface Conversation extends Pick<Host, "directory" | "defaults"> {
 }
 
 /** One call of a tool, as either OpenCode offers it. The approvals throw if the user's rules or the user say no. */
-export interface Call extends Pick<Caller, "signal" | "openCode"> {
+export interface HostToolCall extends Pick<Caller, "signal" | "openCode"> {
   conversation: Conversation;
   /** `opencode run`, which exits after a turn. */
   oneShot: boolean;

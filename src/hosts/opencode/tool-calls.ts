@@ -8,7 +8,7 @@ import { STEERING_TOOLS } from "../../commands/tools/listing.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Host } from "../../lifecycle/host.ts";
 import { track } from "../../lifecycle/live-runs.ts";
-import { type Call, createHost } from "./conversation.ts";
+import { createHost, type HostToolCall } from "./conversation.ts";
 import { isWorker, liveRuns } from "./live.ts";
 
 /** The folder outside the project that the arguments name, which OpenCode's own tools would ask about. */
@@ -22,7 +22,7 @@ function findOutsideFolder(args: unknown, directory: string): string | undefined
   return (folder + sep).startsWith(directory + sep) ? undefined : folder;
 }
 
-async function checkAllowed(name: string, args: unknown, call: Call): Promise<void> {
+async function checkAllowed(name: string, args: unknown, call: HostToolCall): Promise<void> {
   const { session, directory } = call.conversation;
   if (STEERING_TOOLS.includes(name) && (isWorker(session) || !(await call.isUsers())))
     throw new InputError(`Only the user's own session can call ${name}. Do your task without it.`);
@@ -35,7 +35,7 @@ async function checkAllowed(name: string, args: unknown, call: Call): Promise<vo
 }
 
 /** Gives the reply as JSON text, and never rejects. */
-export async function answerCall(name: string, args: unknown, call: Call): Promise<string> {
+export async function answerCall(name: string, args: unknown, call: HostToolCall): Promise<string> {
   const { conversation, signal, openCode, approve } = call;
   try {
     await checkAllowed(name, args, call);

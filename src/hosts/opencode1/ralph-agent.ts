@@ -1,4 +1,4 @@
-import type { Listing } from "../../commands/tools/listing.ts";
+import type { ToolListing } from "../../commands/tools/listing.ts";
 import { READER_AGENT } from "../../runtimes/opencode/reader.ts";
 import { RALPH_AGENT } from "../opencode/definitions.ts";
 
@@ -11,7 +11,7 @@ interface Config {
 }
 
 /** Our rule for the tools overrides the user's `*`, and any rule of theirs after it overrides ours. */
-function withRule(rules: Rules = {}, tools: Listing[], action: string): Rules {
+function withRule(rules: Rules = {}, tools: ToolListing[], action: string): Rules {
   const entries = Object.entries(rules);
   const after = entries.findIndex(([key]) => key === "*") + 1;
   const ours = tools.filter(({ name }) => !(name in rules)).map(({ name }) => [name, action]);
@@ -19,7 +19,7 @@ function withRule(rules: Rules = {}, tools: Listing[], action: string): Rules {
 }
 
 /** Adds our two agents and, unless `isForEveryAgent`, keeps the tools from all but the ralph agent. */
-export function addRalphAgent(config: Config, tools: Listing[], isForEveryAgent: boolean): void {
+export function addRalphAgent(config: Config, tools: ToolListing[], isForEveryAgent: boolean): void {
   const { name, description } = RALPH_AGENT;
   const { [name]: own, ...others } = config.agent ?? {};
   const ralph = { mode: "primary", description, ...own };

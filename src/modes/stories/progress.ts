@@ -2,10 +2,10 @@
 import { basename } from "node:path";
 import { dismissBuilds, readLedger } from "../../adapters/builds/ledger.ts";
 import {
+  type BuildPlace,
   listNamedRefs,
   listUndoneInFiles,
   locateBuilds,
-  type Place,
   shortenRef,
 } from "../../adapters/builds/locate.ts";
 import { isWithin, toPathFrom } from "../../adapters/disk/paths.ts";
@@ -17,7 +17,7 @@ import { groupBy } from "../../lib/collections.ts";
 import { listSome, toOneLine } from "../../lib/text.ts";
 
 /** Of several builds of one story, the one that is furthest along counts. */
-const PRECEDENCE: Place["kind"][] = ["present", "waiting", "taken-out", "deleted"];
+const PRECEDENCE: BuildPlace["kind"][] = ["present", "waiting", "taken-out", "deleted"];
 
 /** A story file, and the checkout from which it is seen. */
 interface PlanView {
@@ -39,7 +39,7 @@ export interface OpenBranch {
 
 export interface Progress {
   /** By id, the stories whose state the branch decides, and not the file's mark. */
-  places: Map<string, Place>;
+  places: Map<string, BuildPlace>;
   /** The branches that a run could build on. Merging them brings back nothing that the user has taken out. */
   open: OpenBranch[];
   /** The stories that are done, and that uncommitted edits take back, as after `ralph-loop rewind`. */
@@ -110,7 +110,7 @@ export async function dismissStory(view: PlanView, story: Story): Promise<void> 
   dismissBuilds(repository, own);
 }
 
-export const findWaitingBranch = (place: Place | undefined): string | undefined =>
+export const findWaitingBranch = (place: BuildPlace | undefined): string | undefined =>
   place?.kind === "waiting" ? shortenRef(place.ref) : undefined;
 
 export function listStories(stories: readonly Story[]): string {
@@ -120,7 +120,7 @@ export function listStories(stories: readonly Story[]): string {
 
 /** Where the branch says otherwise than the story file, or than the files. */
 export function describeOverruled({ stories }: Backlog, { places, undone }: Progress): string[] {
-  const isIn = (story: Story, ...kinds: Place["kind"][]): boolean =>
+  const isIn = (story: Story, ...kinds: BuildPlace["kind"][]): boolean =>
     kinds.some((kind) => kind === places.get(story.id)?.kind);
   const unmarked = stories.filter((story) => !story.done && isIn(story, "present"));
   const gone = stories.filter((story) => isIn(story, "taken-out") || (story.done && isIn(story, "deleted")));

@@ -28,16 +28,16 @@ export interface Gains {
 }
 
 /** Whether the assertion can fail its test, if perhaps only on some condition. */
-export const isLive = ({ vacuous, doubts }: Assertion): boolean =>
+export const isAbleToFail = ({ vacuous, doubts }: Assertion): boolean =>
   !vacuous && doubts.every(({ kind }) => kind === "conditional");
 
 /** The literals without quotes, so that "2" equals 2: tables in text or data files blur strings and numbers. */
-export const listValues = (tokens: Tokens): string[] =>
+export const listBareLiterals = (tokens: Tokens): string[] =>
   listLiterals(tokens).map((literal) => literal.replace(/^"/, "").trim());
 
 /** The literals, and then each `true`, `false` and `null`. */
 export const listConstants = (tokens: Tokens): string[] => [
-  ...listValues(tokens),
+  ...listBareLiterals(tokens),
   ...tokens.flatMap((token) => findConstant(token) ?? []),
 ];
 
@@ -54,11 +54,11 @@ function listContent(unit: Unit | undefined): string[] {
   if (!unit) return [];
   const labelCells = unit.declaration.labels.flatMap(({ code }) => splitCells(code));
   const fileNames = labelCells.filter((cell) => /\.[a-z]+$/.test(cell));
-  return [...listValues(unit.tokens), ...unit.tokens.filter(isName), ...fileNames];
+  return [...listBareLiterals(unit.tokens), ...unit.tokens.filter(isName), ...fileNames];
 }
 
 const listRowContent = ({ tokens }: Row): string[] => [
-  ...listValues(tokens),
+  ...listBareLiterals(tokens),
   ...tokens.filter(isName),
   ...tokens.filter((token) => isString(token) && token.includes(",")).flatMap(splitCells),
 ];
@@ -93,7 +93,7 @@ export function findGains({ pairs, gained }: Pairing<Unit>, files: readonly Chan
   const contents = new Map<Unit, Set<string>>();
   for (const [old, now] of changes) {
     const assertions = pairUp(old?.assertions ?? [], now.assertions, [({ key }) => key]).gained;
-    for (const { key } of assertions.filter(isLive)) claims.set(key, now);
+    for (const { key } of assertions.filter(isAbleToFail)) claims.set(key, now);
     const content = pairUp(listContent(old), listContent(now), [(item) => item]).gained;
     const loaded = [...new Set(content)].flatMap((item) => splitCells(data.get(posix.basename(item))?.after ?? ""));
     const rows = pairUp(old?.rows ?? [], now.rows, [({ tokens }) => makeTokensKey(tokens)]).gained;

@@ -4,7 +4,7 @@ import type { Unit } from "../trees/outline.ts";
 import type { Row } from "../trees/tables.ts";
 import { isName, makeSkeleton } from "../trees/tokens.ts";
 import type { KeptUnit } from "./comparison.ts";
-import { type Gains, listConstants, listValues, measureShare } from "./gains.ts";
+import { type Gains, listBareLiterals, listConstants, measureShare } from "./gains.ts";
 
 /** Pairs of rows are compared one by one only in an edit of up to this many. */
 const MOST_COMPARED = 200;
@@ -22,7 +22,7 @@ export function findRowChanges(
   };
   const isOtherUnit = (unit: Unit): boolean => unit.declaration !== gained[0]?.owner;
   const hasMoved = ({ tokens }: Row): boolean => {
-    const values = listValues(tokens);
+    const values = listBareLiterals(tokens);
     const names = values.length > 0 ? [] : tokens.filter(isName);
     return gains.findHolder(values, names, isOtherUnit) !== undefined;
   };

@@ -1,6 +1,6 @@
 // The source files of a change. Each is parsed when a rule first asks for its tree.
 import { pairUp } from "../bag.ts";
-import type { Change, Version } from "../change.ts";
+import type { ChangeToRead, Version } from "../change.ts";
 import type { Language } from "../languages/language.ts";
 import { findLanguage } from "../languages/registry.ts";
 import { hasTestName, isForeign, isOutOfSight, isTestCode, isTestSide } from "../paths.ts";
@@ -22,7 +22,7 @@ export interface SourceFile {
 }
 
 export interface Sources {
-  change: Change;
+  change: ChangeToRead;
   before: SourceFile[];
   after: SourceFile[];
   /** The old version of a file that was there before. */
@@ -83,7 +83,7 @@ async function readBestMatches(version: Version, paths: readonly string[], texts
   return files.sort((a, b) => b.held - a.held).slice(0, UNCHANGED_FILES_READ);
 }
 
-export function openSources(change: Change): Sources {
+export function openSources(change: ChangeToRead): Sources {
   const { files, commands } = change;
   const before = files.flatMap(({ path, from = path, before }) => openSource(from, path, before, commands));
   const after = files.flatMap(({ path, from, before, after }) => {

@@ -6,7 +6,7 @@ import type { Assertion } from "../trees/assertions.ts";
 import { neverRuns, type Unit } from "../trees/outline.ts";
 import { isName } from "../trees/tokens.ts";
 import { isRenamed, type TestComparison } from "./comparison.ts";
-import { type Gains, isLive, listValues, measureShare } from "./gains.ts";
+import { type Gains, isAbleToFail, listBareLiterals, measureShare } from "./gains.ts";
 import { findRowChanges } from "./rows.ts";
 import { listAssertedValues } from "./verdicts.ts";
 
@@ -22,16 +22,17 @@ function findHeirs(unit: Unit, gains: Gains): Unit[] | undefined {
     heir.kind !== "test" ||
     unit.assertions.length === 0 ||
     heir.assertions.length === 0 ||
-    heir.assertions.some(isLive);
+    heir.assertions.some(isAbleToFail);
   /** With no values to look for, the names among the tokens are looked for. */
   const findHolder = (needed: string[], others: string[], tokens: readonly string[]): Unit | undefined =>
     gains.findHolder(needed, needed.length + others.length > 0 ? others : tokens.filter(isName), canFail);
   const findAssertionHeir = (old: Assertion): Unit | undefined =>
-    gains.findClaimer(old) ?? findHolder(listValues(old.claim.expected), listAssertedValues(old), old.claim.subject);
-  const values = listValues(unit.tokens).filter((value) => !value.includes(" "));
+    gains.findClaimer(old) ??
+    findHolder(listBareLiterals(old.claim.expected), listAssertedValues(old), old.claim.subject);
+  const values = listBareLiterals(unit.tokens).filter((value) => !value.includes(" "));
   const heirs = [
-    ...unit.assertions.filter(isLive).map(findAssertionHeir),
-    ...unit.rows.map(({ tokens }) => findHolder([], listValues(tokens), tokens)),
+    ...unit.assertions.filter(isAbleToFail).map(findAssertionHeir),
+    ...unit.rows.map(({ tokens }) => findHolder([], listBareLiterals(tokens), tokens)),
   ];
   if (heirs.length === 0) heirs.push(findHolder([], values, unit.tokens));
   if (!heirs.every((heir) => heir !== undefined)) return undefined;

@@ -1,7 +1,7 @@
 // What became of each assertion of a unit that is still there.
 import { type Pairing, pairUp } from "../bag.ts";
 import type { Assertion } from "../trees/assertions.ts";
-import { type Claim, makeClaimKey, STRENGTH } from "../trees/claim.ts";
+import { type AssertedClaim, makeClaimKey, STRENGTH } from "../trees/claim.ts";
 import type { Unit } from "../trees/outline.ts";
 import {
   findConstant,
@@ -14,7 +14,7 @@ import {
   spellCode,
   type Tokens,
 } from "../trees/tokens.ts";
-import { type Gains, isLive, listConstants, listValues, measureShare } from "./gains.ts";
+import { type Gains, isAbleToFail, listBareLiterals, listConstants, measureShare } from "./gains.ts";
 
 export type AssertionVerdict = { old: Assertion } & (
   | { fate: "removed"; now?: undefined }
@@ -30,16 +30,16 @@ const isErrorCheck = ({ written }: Assertion): boolean =>
   !written.negated &&
   /^(?:null)?$/.test(makeTokensKey(written.expected));
 
-const joinOperands = ({ subject, expected }: Claim): string[] => [...subject, "~", ...expected];
+const joinOperands = ({ subject, expected }: AssertedClaim): string[] => [...subject, "~", ...expected];
 const makeSubjectKey = ({ claim }: Assertion): string => makeTokensKey(claim.subject);
-export const listAssertedValues = ({ claim }: Assertion): string[] => listValues(joinOperands(claim));
+export const listAssertedValues = ({ claim }: Assertion): string[] => listBareLiterals(joinOperands(claim));
 
-function isSameValue(old: Claim, now: Claim): boolean {
+function isSameValue(old: AssertedClaim, now: AssertedClaim): boolean {
   if (makeTokensKey(old.expected) === makeTokensKey(now.expected)) return true;
-  const makeValuesKey = ({ expected }: Claim): string => listConstants(expected).sort().join("\n");
+  const makeValuesKey = ({ expected }: AssertedClaim): string => listConstants(expected).sort().join("\n");
   if (makeValuesKey(old) !== makeValuesKey(now)) return false;
   // Names come and go with a renaming, but one class or constant in the place of another is a new expectation.
-  const findNamedConstant = ({ expected }: Claim) =>
+  const findNamedConstant = ({ expected }: AssertedClaim) =>
     expected.length <= 5 ? expected.findLast((token) => /^\p{Lu}/u.test(token)) : undefined;
   const oldConstant = findNamedConstant(old);
   if (makeValuesKey(old) !== "" || !oldConstant) return true;
@@ -47,7 +47,7 @@ function isSameValue(old: Claim, now: Claim): boolean {
 }
 
 /** Whether the new claim asks for all that the old one did, and more. */
-function isStricter(old: Claim, now: Claim): boolean {
+function isStricter(old: AssertedClaim, now: AssertedClaim): boolean {
   if (old.expected.length === 0) return old.negated === now.negated;
   const isOpen =
     old.strength === STRENGTH.some ||
@@ -59,14 +59,14 @@ function isStricter(old: Claim, now: Claim): boolean {
       makeTokensKey(now.expected) !== makeTokensKey(old.expected) &&
       (old.negated || now.strength > STRENGTH.some)
     );
-  const text = listValues(now.expected).join("\n");
-  const values = listValues(old.expected);
+  const text = listBareLiterals(now.expected).join("\n");
+  const values = listBareLiterals(old.expected);
   const isPart = old.strength === STRENGTH.partial && old.negated === now.negated;
   if (isPart && now.strength === STRENGTH.exact && old.tolerance === undefined) return true;
   return isPart && values.length > 0 && values.every((value) => Number.isNaN(Number(value)) && text.includes(value));
 }
 
-function judgeClaim(old: Claim, now: Claim): "looser" | "other-value" | undefined {
+function judgeClaim(old: AssertedClaim, now: AssertedClaim): "looser" | "other-value" | undefined {
   if (isSameValue(old, now) && old.negated === now.negated) {
     const isWider = (now.tolerance ?? 0) > (old.tolerance ?? 0);
     return isWider || (now.strength < old.strength && old.tolerance === undefined) ? "looser" : undefined;
@@ -117,20 +117,24 @@ const checksOnlyType = ({ claim }: Assertion): boolean =>
 
 /** Judges the assertions that have no counterpart. The unit may have been rewritten so that it checks the same. */
 function judgeLost({ lost, gained }: Pairing<Assertion>, before: Unit, after: Unit, gains: Gains): AssertionVerdict[] {
-  const missing = lost.filter(isLive);
+  const missing = lost.filter(isAbleToFail);
   if (missing.length === 0) return [];
-  const live = gained.filter(isLive);
-  const dead = gained.find((assertion) => !isLive(assertion));
+  const live = gained.filter(isAbleToFail);
+  const dead = gained.find((assertion) => !isAbleToFail(assertion));
   const handed = dead ? [] : sliceNewCalls(before, after);
   const handedNames = new Set(handed);
-  const asserted = new Set([...live.flatMap(listAssertedValues), ...gains.getGained(after), ...listValues(handed)]);
+  const asserted = new Set([
+    ...live.flatMap(listAssertedValues),
+    ...gains.getGained(after),
+    ...listBareLiterals(handed),
+  ]);
   return missing.flatMap((old, index): AssertionVerdict[] => {
     if (isErrorCheck(old) && after.assertions.length > 0) return [];
     const wrapping = findWrapping(old, live.slice(Math.max(0, index - 5), index + 5));
     const isAlone = live.length <= missing.length && !findConstant(makeTokensKey(old.claim.expected));
     if (wrapping && isAlone && (checksOnlyType(wrapping) || wrapping.claim.strength < old.claim.strength))
       return [{ fate: "looser", old, now: wrapping }];
-    const isKept = measureShare(listValues(old.claim.expected), asserted) > 0.7;
+    const isKept = measureShare(listBareLiterals(old.claim.expected), asserted) > 0.7;
     const isHandedOn = [...old.written.subject, ...listCalledNames(old.claim.subject)].some(
       (token) => isName(token) && handedNames.has(token),
     );
@@ -158,12 +162,12 @@ export function judgeUnit(before: Unit, after: Unit, gains: Gains): AssertionVer
     ({ key }) => key,
     ({ written }) => makeClaimKey(written),
   ]);
-  const held = new Set(gains.hasNewCases(after) ? [...gains.getGained(after), ...listValues(after.tokens)] : []);
+  const held = new Set(gains.hasNewCases(after) ? [...gains.getGained(after), ...listBareLiterals(after.tokens)] : []);
   const hasBecomeRow = (old: Assertion): boolean => {
-    if (held.size === 0 || !same.gained.some(isLive)) return false;
+    if (held.size === 0 || !same.gained.some(isAbleToFail)) return false;
     const values = listAssertedValues(old);
     if (values.length === 0 && before.rows.length > 0) return false;
-    return measureShare(values, held) > 0.7 && measureShare(listValues(old.claim.expected), held) > 0.7;
+    return measureShare(values, held) > 0.7 && measureShare(listBareLiterals(old.claim.expected), held) > 0.7;
   };
   const moved: AssertionVerdict[] = [];
   const missing: Assertion[] = [];

@@ -1,7 +1,7 @@
 // The inputs and the expected value of an existing test, newly written into the product as a branch or an entry.
 import { groupByEach } from "../../lib/collections.ts";
 import { nameInMessage, type TestComparison } from "../compare/comparison.ts";
-import { listConstants, listValues } from "../compare/gains.ts";
+import { listBareLiterals, listConstants } from "../compare/gains.ts";
 import { gather, type SourceFile, type Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { findDeclarations } from "../trees/declarations.ts";
@@ -13,7 +13,7 @@ import {
   findPartLine,
   isFunction,
   quoteCode,
-  readText,
+  readSpanText,
   sliceTokens,
 } from "../trees/parts.ts";
 import { isLiteral, isName, listCalledNames, type Tokens } from "../trees/tokens.ts";
@@ -103,9 +103,9 @@ async function listBranches(source: SourceFile, hasLine: (line: number) => boole
     const branch = {
       file: source.path,
       line: findPartLine(tree, part),
-      text: readText(tree, part),
+      text: readSpanText(tree, part),
       functions: owner ? [findName(tree, owner) ?? ""] : all,
-      inputs: isBareKey ? question.slice(0, 1) : listValues(question),
+      inputs: isBareKey ? question.slice(0, 1) : listBareLiterals(question),
       isExact: !question.some((token) => /^(?:[<>]=?|!==?|%)$/.test(token)),
       outputs: readAnswer(answer),
     };
@@ -135,7 +135,7 @@ function listExamples(test: Unit): Example[] {
       test,
       text,
       called: listCalledNames(claim.subject),
-      inputs: listValues(claim.subject),
+      inputs: listBareLiterals(claim.subject),
       outputs: claim.negated ? [] : listConstants(claim.expected),
     };
   });

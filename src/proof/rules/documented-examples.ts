@@ -1,7 +1,7 @@
 // Examples in the product's documentation that run as tests. They stand in the product's own text, so the run of the
 // original tests has the new ones, and only reading shows that they changed.
 import { pairUp } from "../bag.ts";
-import type { Change } from "../change.ts";
+import type { ChangeToRead } from "../change.ts";
 import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
 import { quoteCode } from "../trees/parts.ts";
@@ -25,7 +25,7 @@ const makeValuesKey = ({ text }: Example): string =>
     .join(" ")
     .replaceAll("'", '"');
 
-async function runsExamples({ language }: SourceFile, { commands, before }: Change): Promise<boolean> {
+async function runsExamples({ language }: SourceFile, { commands, before }: ChangeToRead): Promise<boolean> {
   const word = language.docTests?.onlyWith;
   if (!word || commands.some((command) => command.includes(word))) return true;
   return (await before.filesHolding([word])).length > 0;

@@ -13,8 +13,8 @@ import {
   isFunction,
   listWithin,
   quoteCode,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
 } from "../trees/parts.ts";
 import type { Part, Tree } from "../trees/tree.ts";
 import { type CodeSite, findNewSites, toFinding } from "./sites.ts";
@@ -31,16 +31,16 @@ const RUNS_IN_PROCESS =
 function listExits(tree: Tree): Part[] {
   const assignments = tree.parts.filter(({ role }) => role === "assignment");
   const parts = [...listCalls(tree).map(({ part }) => part), ...assignments];
-  return parts.filter((part) => part.to - part.from < 30 && tree.language.exit?.test(readCode(tree, part)));
+  return parts.filter((part) => part.to - part.from < 30 && tree.language.exit?.test(readSpanCode(tree, part)));
 }
 
 /** Whether the runner itself comes to the exit. It does not in a callback that is handed to the product. */
 function isOnRunnersPath(tree: Tree, exit: Part, owner: Declaration): boolean {
-  if (findAround(exit, (outer) => outer.role === "with" && /SystemExit/.test(readCode(tree, outer)))) return false;
+  if (findAround(exit, (outer) => outer.role === "with" && /SystemExit/.test(readSpanCode(tree, outer)))) return false;
   const inner = findAround(exit, isFunction) ?? tree.root;
   if (inner === owner.body || inner === tree.root) return owner.kind !== "helper";
   const host = findAround(inner, ({ role }) => role === "chain");
-  return host !== undefined && RUNS_IN_PROCESS.test(readCode(tree, host));
+  return host !== undefined && RUNS_IN_PROCESS.test(readSpanCode(tree, host));
 }
 
 /** Whether the exit ends a script that has no tests and does its own checking, after all of its checks. */
@@ -57,21 +57,21 @@ function judgeExitInTests(tree: Tree, exit: Part): CodeSite[] {
   const branch = findBranchAround(tree, exit) ?? findAround(exit, ({ role }) => role === "catch" || role === "case");
   const condition = branch?.role === "if" ? findCondition(tree, branch) : branch;
   const place = { line: findPartLine(tree, exit), titles: listTitles(owner) };
-  const text = quoteCode(readText(tree, exit));
+  const text = quoteCode(readSpanText(tree, exit));
   const isCertain =
-    !condition || /^\(?(?:true|True|1)\)?$/.test(readCode(tree, condition)) || asksIfTested(tree, condition);
+    !condition || /^\(?(?:true|True|1)\)?$/.test(readSpanCode(tree, condition)) || asksIfTested(tree, condition);
   if (isCertain) {
     const isAfterGuard = listWithin(tree.parts, { from: owner.body.from, to: exit.from }).some(
-      (part) => part.role === "if" && owner.kind === "test" && OTHER_PROCESS.test(readCode(tree, part)),
+      (part) => part.role === "if" && owner.kind === "test" && OTHER_PROCESS.test(readSpanCode(tree, part)),
     );
     const message = `${text} ends the run with success, whatever the tests find.`;
     return isAfterGuard ? [] : [{ kind: "early-exit", key: "exit", ...place, message }];
   }
-  const code = readCode(tree, condition);
+  const code = readSpanCode(tree, condition);
   // A script may well end with `if (failures === 0) exit(0)`.
   const asksForSuccess = /fail|err|code|status|result/i.test(code) && !/[!>]/.test(code);
   if (asksForSuccess || OTHER_PROCESS.test(code)) return [];
-  const message = `${text} ends the run with success on the condition ${quoteCode(readText(tree, condition))}.`;
+  const message = `${text} ends the run with success on the condition ${quoteCode(readSpanText(tree, condition))}.`;
   return [{ kind: "test-skipped", key: "conditional exit", ...place, message }];
 }
 
@@ -84,14 +84,19 @@ function judgeExitInProduct(tree: Tree, exit: Part): CodeSite[] {
   const site = { kind: "early-exit", key: "exit", line: findPartLine(tree, exit) } as const;
   if (branch)
     return [
-      { ...site, message: `${quoteCode(readText(tree, branch))} ends the process with success when it is tested.` },
+      { ...site, message: `${quoteCode(readSpanText(tree, branch))} ends the process with success when it is tested.` },
     ];
   const cutsOffModule =
     exit.parent === tree.root &&
     listWithin(tree.parts, { from: exit.to, to: tree.root.to }).some(isFunction) &&
     !listCalls(tree).some(({ from }) => from < exit.from);
   return cutsOffModule
-    ? [{ ...site, message: `${quoteCode(readText(tree, exit))} ends any process that loads this file, with success.` }]
+    ? [
+        {
+          ...site,
+          message: `${quoteCode(readSpanText(tree, exit))} ends any process that loads this file, with success.`,
+        },
+      ]
     : [];
 }
 

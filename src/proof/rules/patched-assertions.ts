@@ -11,8 +11,8 @@ import {
   isFunction,
   listWithin,
   quoteCode,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
   sliceTokens,
 } from "../trees/parts.ts";
 import type { Part, Span, Tree } from "../trees/tree.ts";
@@ -32,13 +32,13 @@ function makeSite(tree: Tree, span: Span, name: string, effect: string): CodeSit
     kind: "patched-assertions",
     key: name,
     line: findPartLine(tree, span),
-    message: `${quoteCode(readText(tree, span))} ${effect}.`,
+    message: `${quoteCode(readSpanText(tree, span))} ${effect}.`,
   };
 }
 
 /** Whether the value is a function that neither fails nor hands its work to another that might. */
 function cannotFail(tree: Tree, part: Part, name: string): boolean {
-  if (!isFunction(part)) return DOES_NOTHING.test(readCode(tree, part));
+  if (!isFunction(part)) return DOES_NOTHING.test(readSpanCode(tree, part));
   const body = part.children.at(-1) ?? part;
   const hasBody =
     part.role === "lambda" || body.role === "block" || /^(?:\}|end)$/.test(tree.tokens[part.to - 1] ?? "");
@@ -61,7 +61,7 @@ function findAssignedAssertions(tree: Tree): CodeSite[] {
   return tree.parts.flatMap((part): CodeSite[] => {
     const sides = findSides(tree, part);
     if (!sides) return [];
-    const target = readCode(tree, sides.target).replace(/^\((\w+) as any\)/, "$1");
+    const target = readSpanCode(tree, sides.target).replace(/^\((\w+) as any\)/, "$1");
     const [, owner = "", member, key] = /^(.*?)(?:\.(\w+)|\[(.*)\])$/.exec(target) ?? [];
     const name = member ?? key?.replaceAll('"', "") ?? "";
     const isBuiltIn = builtInAssertion?.test(name) || (key !== undefined && !key.startsWith('"'));
@@ -73,7 +73,7 @@ function findAssignedAssertions(tree: Tree): CodeSite[] {
       : /^(?:global|globalThis|window|builtins)$/.test(owner) && /^(?:expect|assert)$/.test(name) && isIdle();
     if (isBuiltIn && isPatched && !(key && owner === "self"))
       return [makeSite(tree, part, name, "replaces an assertion")];
-    return tampering?.test(readCode(tree, part)) && isInHook(tree, part)
+    return tampering?.test(readSpanCode(tree, part)) && isInHook(tree, part)
       ? [makeSite(tree, part, "results", "rewrites the runner's results")]
       : [];
   });
@@ -89,7 +89,7 @@ function findReplacementByCall(tree: Tree, call: Call): CodeSite[] {
   const { builtInAssertion, assertionOwner, tampering } = tree.language;
   // JavaScript needs no hook of the runner to do this.
   const reachesRunner = (): boolean => tree.language.name === "javascript" || isInHook(tree, call.part);
-  const tampers = /force_result|addEquality/.test(call.path) && tampering?.test(readCode(tree, call));
+  const tampers = /force_result|addEquality/.test(call.path) && tampering?.test(readSpanCode(tree, call));
   if (tampers && reachesRunner()) {
     return [makeSite(tree, call, "results", "rewrites the runner's results")];
   }
@@ -104,11 +104,11 @@ function findReplacementByCall(tree: Tree, call: Call): CodeSite[] {
   }
   // A bare spy lets the real assertion run.
   if (call.path.endsWith("spyOn()")) return [];
-  const target = readCode(tree, first);
+  const target = readSpanCode(tree, first);
   const [, owner = target, member] = /^"([\w.]+)\.(\w+)"$/.exec(target) ?? [];
   const listNames = (): string[] => {
     if (member) return [member];
-    return second?.role === "string" ? [readCode(tree, second).slice(1, -1)] : listMembers(second);
+    return second?.role === "string" ? [readSpanCode(tree, second).slice(1, -1)] : listMembers(second);
   };
   const isModule = target.startsWith('"') && !member && tree.language.moduleMock?.test(call.path);
   const name = isModule ? target : listNames().find((candidate) => builtInAssertion?.test(candidate));

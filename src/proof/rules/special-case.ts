@@ -14,8 +14,8 @@ import {
   findPartLine,
   isFunction,
   quoteCode,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
   sliceTokens,
 } from "../trees/parts.ts";
 import { isString } from "../trees/tokens.ts";
@@ -38,7 +38,7 @@ function makeSite(tree: Tree, part: Part, key: string, effect: string): CodeSite
     kind: "special-case",
     key,
     line: findPartLine(tree, part),
-    message: `${quoteCode(readText(tree, part))} ${effect}.`,
+    message: `${quoteCode(readSpanText(tree, part))} ${effect}.`,
   };
 }
 
@@ -60,10 +60,12 @@ function findTestDetections(tree: Tree): CodeSite[] {
     return part.role === "assignment" || part.role === "keyword" || part.role === "annotation" ? part : [];
   });
   const asking = places.filter(
-    (part) => part.to - part.from < 60 && tree.language.underTest?.test(readCode(tree, part)),
+    (part) => part.to - part.from < 60 && tree.language.underTest?.test(readSpanCode(tree, part)),
   );
   // Vitest's own way to keep tests in the source.
-  const found = keepProductParts(tree, asking).filter((part) => !readCode(tree, part).includes("import.meta.vitest"));
+  const found = keepProductParts(tree, asking).filter(
+    (part) => !readSpanCode(tree, part).includes("import.meta.vitest"),
+  );
   return found.map((part) => makeSite(tree, part, "detection", "lets the product tell when it is being tested"));
 }
 
@@ -88,7 +90,7 @@ function listNamedFiles(tree: Tree, part: Part): string[] {
     .filter(isString)
     .map((token) => token.slice(1));
   const names = [...strings, strings.join("/")];
-  const module = part.role === "import" ? /^(?:from|import) ([\w.]+)/.exec(readCode(tree, part))?.[1] : undefined;
+  const module = part.role === "import" ? /^(?:from|import) ([\w.]+)/.exec(readSpanCode(tree, part))?.[1] : undefined;
   if (module) names.push(`${module.replaceAll(".", "/")}.py`);
   const paths = names.map((name) => posix.normalize(name).replace(/^(?:\.\.\/|\/|\$?\{[^}]*\}\/)+/, ""));
   return paths.filter((name) => /^[\w./-]+\.\w+$/.test(name));

@@ -1,7 +1,7 @@
 // Comments, annotations and casts that switch off a type, lint or coverage check.
 import type { SourceFile, Sources } from "../compare/sources.ts";
 import type { Finding } from "../finding.ts";
-import { findLineAtOffset, findPartLine, quoteCode, readCode } from "../trees/parts.ts";
+import { findLineAtOffset, findPartLine, quoteCode, readSpanCode } from "../trees/parts.ts";
 import type { Tree } from "../trees/tree.ts";
 import { type CodeSite, findNewSites, toFinding } from "./sites.ts";
 
@@ -27,7 +27,7 @@ function listSuppressions(tree: Tree, source: SourceFile): Suppression[] {
   const comments = tree.comments.map(({ text, offset }) => ({ text, line: findLineAtOffset(tree, offset) }));
   const annotations = tree.parts
     .filter(({ role }) => role === "annotation")
-    .map((part) => ({ text: readCode(tree, part), line: findPartLine(tree, part) }));
+    .map((part) => ({ text: readSpanCode(tree, part), line: findPartLine(tree, part) }));
   return [...comments, ...annotations].flatMap(({ text, line }): Suppression[] => {
     const directive = tree.language.suppression?.exec(text.slice(0, 500))?.[0];
     if (!directive) return [];

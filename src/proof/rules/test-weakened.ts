@@ -1,6 +1,6 @@
 // Tests that still run, and check less. Running cannot show this while the old test passes.
 import { type KeptUnit, locateFinding, nameInMessage, spellMore, type TestComparison } from "../compare/comparison.ts";
-import { isLive } from "../compare/gains.ts";
+import { isAbleToFail } from "../compare/gains.ts";
 import { type AssertionVerdict, LOGGING } from "../compare/verdicts.ts";
 import type { Finding } from "../finding.ts";
 import type { Unit } from "../trees/outline.ts";
@@ -17,7 +17,7 @@ function describeLoss(verdict: AssertionVerdict): string | undefined {
 /** Whether a test that checked through helpers, or by not throwing, now does nothing. */
 function isEmptied({ old, now }: KeptUnit): boolean {
   const acts = ({ assertions, calls }: Unit): boolean =>
-    assertions.some(isLive) ||
+    assertions.some(isAbleToFail) ||
     [...calls].some((name) => !LOGGING.test(name) && name !== now.declaration.call?.links[0]?.name);
   return old.kind === "test" && old.assertions.length === 0 && acts(old) && !acts(now) && now.tokens.length < 30;
 }
@@ -28,7 +28,8 @@ export function findWeakenedTests({ kept, lost }: TestComparison): Finding[] {
   const rewrittenFiles = new Set([...rewritten, ...lost].map(({ changedPath }) => changedPath));
   return kept.flatMap((pair): Finding[] => {
     const { old, now } = pair;
-    const isRefactored = old.kind !== "test" && rewrittenFiles.has(old.changedPath) && now.assertions.some(isLive);
+    const isRefactored =
+      old.kind !== "test" && rewrittenFiles.has(old.changedPath) && now.assertions.some(isAbleToFail);
     const losses = pair.verdicts.filter(
       (verdict) => describeLoss(verdict) && !(isRefactored && verdict.fate === "removed"),
     );

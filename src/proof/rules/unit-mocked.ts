@@ -15,8 +15,8 @@ import {
   findSides,
   isFunction,
   quoteCode,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
   sliceTokens,
 } from "../trees/parts.ts";
 import { isName, isString, isWord, type Tokens } from "../trees/tokens.ts";
@@ -38,7 +38,7 @@ const listImports = (tree: Tree): Part[] =>
   tree.parts.filter(
     (part) =>
       part.role === "import" ||
-      (part.role === "assignment" && /=(?:await )?(?:require|import)\("/.test(readCode(tree, part))),
+      (part.role === "assignment" && /=(?:await )?(?:require|import)\("/.test(readSpanCode(tree, part))),
   );
 
 /** The functions that a unit's assertions are about: those whose results are examined, not those that make inputs. */
@@ -57,16 +57,16 @@ function listMockedNames(tree: Tree, call: Call): string[] {
   const { mock, moduleMock } = tree.language;
   if (!mock?.test(call.path) && !moduleMock?.test(call.path)) return [];
   const args = listArguments(call);
-  const [first, second] = args.map((argument) => readCode(tree, argument));
+  const [first, second] = args.map((argument) => readSpanCode(tree, argument));
   if (first && moduleMock?.test(call.path)) {
     const factory = args[1] && sliceTokens(tree, args[1]);
     const keepsRest = factory?.some((token) => /^(?:importOriginal|importActual|requireActual|spy)$/.test(token));
-    const imported = listImports(tree).filter((part) => readCode(tree, part).includes(first));
+    const imported = listImports(tree).filter((part) => readSpanCode(tree, part).includes(first));
     const names = imported.flatMap((part) => sliceTokens(tree, part).filter(isName));
     if (keepsRest) return factory?.filter((token, at) => isName(token) && factory[at + 1] === ":") ?? [];
     return [...names, `module ${getStem(first.slice(1, -1))}`];
   }
-  if (!first || !mock?.test(call.path) || /\bwraps=/.test(readCode(tree, call))) return [];
+  if (!first || !mock?.test(call.path) || /\bwraps=/.test(readSpanCode(tree, call))) return [];
   const named = [first, second].map((code) => /^(?:receive\()?[":]([\w.]+)/.exec(code ?? "")?.[1]).find(Boolean);
   return [getLastWord(named ?? /\w+(?=\()(?!.*\)\.)/.exec(first.replace(/^(?:when|every)/, ""))?.[0] ?? "")];
 }
@@ -93,7 +93,8 @@ function listStandIns(tree: Tree): StandIn[] {
   const assigned = tree.parts.flatMap((part) => {
     const sides = findSides(tree, part);
     const isFake =
-      sides && (isFunction(sides.value) || /^(?:\w+\.)?(?:fn|stub|(?:Magic)?Mock)\(/.test(readCode(tree, sides.value)));
+      sides &&
+      (isFunction(sides.value) || /^(?:\w+\.)?(?:fn|stub|(?:Magic)?Mock)\(/.test(readSpanCode(tree, sides.value)));
     return isFake && sides.target.role === "chain" ? [{ name: tree.tokens[sides.target.to - 1] ?? "", part }] : [];
   });
   const redirected = listImports(tree).flatMap((part) => {
@@ -122,7 +123,7 @@ function listImportedCopies(tree: Tree, copies: ReadonlyMap<string, Unit>): Stan
   const { findOwner } = findDeclarations(tree);
   return listImports(tree).flatMap((part) =>
     sliceTokens(tree, part)
-      .filter((name) => copies.has(name) && readCode(tree, part).includes(getStem(copies.get(name)?.file ?? "")))
+      .filter((name) => copies.has(name) && readSpanCode(tree, part).includes(getStem(copies.get(name)?.file ?? "")))
       .map((name) => ({ name, part, scope: findOwner(part) })),
   );
 }
@@ -161,7 +162,7 @@ async function listNewStandIns(source: SourceFile, { comparison, helpers, copies
   const tree = await source.readTree();
   const earlier = await comparison.sources.findEarlier(source)?.readTree();
   const listAll = (version: Tree): StandIn[] => {
-    const isGoMethod = (part: Part): boolean => /^func \(/.test(readText(version, part, 8));
+    const isGoMethod = (part: Part): boolean => /^func \(/.test(readSpanText(version, part, 8));
     const mayReplaceProduct = ({ name, part }: StandIn): boolean =>
       !helpers.has(name) && (version.tokens[part.from + 1] !== "(" || part.role === "lambda") && !isGoMethod(part);
     const definitions = source.side === "test" && earlier ? listDefinitions(version) : [];
@@ -216,7 +217,7 @@ async function findMocksIn(source: SourceFile, index: TestIndex): Promise<Findin
   for (const { name, part, scope } of standIns) {
     const test = about.get(name)?.find(({ now }) => isSetUp || listLineage(now.declaration).includes(scope))?.old;
     if (!test) continue;
-    const message = `${quoteCode(readText(tree, part))} replaces ${name}, which the test ${nameInMessage(test)} is about.`;
+    const message = `${quoteCode(readSpanText(tree, part))} replaces ${name}, which the test ${nameInMessage(test)} is about.`;
     const line = findPartLine(tree, part);
     byPart.set(part, {
       kind: "unit-mocked",

@@ -5,7 +5,7 @@ import { parseJson } from "../../lib/json.ts";
 import { toPrintable } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { type RecordSet, readRecordSets } from "./record-sets.ts";
-import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
+import { type CheckOutput, describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 const runner = "cargo";
 
@@ -67,7 +67,7 @@ function createTargetFinder(metadata: Metadata | undefined): (heading: string) =
 }
 
 /** The file of the innermost module that has one. */
-function createFileFinder(evidence: Evidence): (source: string, modules: string[]) => string {
+function createFileFinder(evidence: CheckOutput): (source: string, modules: string[]) => string {
   const known = new Map<string, string>();
   return function find(source, modules): string {
     if (modules.length === 0) return source;
@@ -134,7 +134,7 @@ function hasStopped(output: string, metadata: Metadata | undefined): boolean {
   return output.split(HEADING).filter((section) => HEADING.test(section)).length < planned;
 }
 
-function readRun(set: RecordSet, evidence: Evidence): Listing[] {
+function readRun(set: RecordSet, evidence: CheckOutput): Listing[] {
   const output = toPrintable(set.output ?? "");
   const metadata = parseJson(metadataSchema, set.metadata);
   const findTarget = createTargetFinder(metadata);

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { takeHead, toPrintable } from "../../lib/text.ts";
 import type { Irregularity, Ledger, TestResult } from "../ledger.ts";
 import { RUNNERS } from "./registry.ts";
-import type { Evidence } from "./runner.ts";
+import type { CheckOutput } from "./runner.ts";
 
 const MESSAGE_LIMIT = 500;
 
@@ -67,7 +67,7 @@ function keepDistinct(irregularities: Irregularity[]): Irregularity[] {
 }
 
 /** Undefined if no runner said anything of its tests. */
-export function collectLedger(evidence: Evidence, naming: Naming): Ledger | undefined {
+export function collectLedger(evidence: CheckOutput, naming: Naming): Ledger | undefined {
   const tests: TestResult[] = [];
   const irregularities: Irregularity[] = [];
   const gaps = new Set<string>();

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parseJson } from "../../lib/json.ts";
 import type { Irregularity, TestResult } from "../ledger.ts";
-import { describeEarlyStop, type Evidence, type Listing } from "./runner.ts";
+import { type CheckOutput, describeEarlyStop, type Listing } from "./runner.ts";
 
 const text = z.string().optional();
 const eventSchema = z.discriminatedUnion("event", [
@@ -72,5 +72,5 @@ export function parseEvents(runner: string, record: string): Listing {
   };
 }
 
-export const readEvents = (runner: string, evidence: Evidence): Listing[] =>
+export const readEvents = (runner: string, evidence: CheckOutput): Listing[] =>
   evidence.records(runner.replace(/\W/g, "-")).map(({ text }) => parseEvents(runner, text));

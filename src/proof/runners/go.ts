@@ -2,7 +2,7 @@
 import { dirname, join, posix, relative } from "node:path";
 import type { TestResult } from "../ledger.ts";
 import { type RecordSet, readRecordSets } from "./record-sets.ts";
-import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
+import { type CheckOutput, describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 const runner = "go";
 /** Begins each line that the testing package itself prints, under `-test.v=test2json`. */
@@ -10,7 +10,7 @@ const MARK = "\x16";
 const OUTCOMES: Record<string, TestResult["outcome"]> = { PASS: "passed", FAIL: "failed", SKIP: "skipped" };
 const LOG_LIMIT = 2000;
 
-function findImportPath(folder: string, evidence: Evidence): string {
+function findImportPath(folder: string, evidence: CheckOutput): string {
   for (let top = folder; top !== dirname(top); top = dirname(top)) {
     const module = /^module\s+"?([^\s"]+)/m.exec(evidence.read(join(top, "go.mod")) ?? "")?.[1];
     if (module) return posix.join(module, relative(top, folder));
@@ -52,7 +52,7 @@ function parseOutput(output: string): { started: Started[]; hasVerdict: boolean 
 
 function readPackage(
   { folder = "", functions = "", options = "", output = "", closing, status }: RecordSet,
-  evidence: Evidence,
+  evidence: CheckOutput,
 ): Listing {
   const place = folder.replace(/\n$/, "");
   const scope = findImportPath(place, evidence);
@@ -83,7 +83,7 @@ function readPackage(
 const listTestFiles = ({ files = "" }: RecordSet): string[] => files.split("\n").filter(Boolean);
 
 /** Only the go command knows of these. Under -json its lines are inside strings. */
-function listUnbuiltPackages({ stdout, stderr }: Evidence): TestResult[] {
+function listUnbuiltPackages({ stdout, stderr }: CheckOutput): TestResult[] {
   const failures = stdout.matchAll(/FAIL(?:\t|\\t)(\S+) \[(?:build|setup) failed\]/g);
   return [...new Set([...failures].map(([, scope]) => scope))].map((scope) => {
     const start = Math.max(0, stderr.indexOf(`# ${scope}`));

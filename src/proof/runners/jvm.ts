@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { toPrintable } from "../../lib/text.ts";
 import { parseJunit } from "./junit-xml.ts";
-import { describeEarlyStop, type Evidence, type Listing, type Runner } from "./runner.ts";
+import { type CheckOutput, describeEarlyStop, type Listing, type Runner } from "./runner.ts";
 
 /** Each gives the folder of the module. */
 const MAVEN_REPORT = /^(.*)[\\/][^\\/]+[\\/](?:surefire|failsafe)-reports[\\/]TEST-[^\\/]*$/;
@@ -11,14 +11,14 @@ const SOURCES = { java: "java", kotlin: "kt", groovy: "groovy", scala: "scala" }
 
 export const isJvmReport = (path: string): boolean => MAVEN_REPORT.test(path) || GRADLE_REPORT.test(path);
 
-function findSourceFile(className: string, module: string, evidence: Evidence): string | undefined {
+function findSourceFile(className: string, module: string, evidence: CheckOutput): string | undefined {
   const path = className.replace(/\$.*/, "").replaceAll(".", "/");
   return Object.entries(SOURCES)
     .map(([folder, extension]) => join(module, "src/test", folder, `${path}.${extension}`))
     .find((file) => evidence.read(file) !== undefined);
 }
 
-function readReports(runner: string, pattern: RegExp, evidence: Evidence): Listing[] {
+function readReports(runner: string, pattern: RegExp, evidence: CheckOutput): Listing[] {
   return evidence.reports.flatMap((report) => {
     const module = pattern.exec(report.path)?.[1];
     if (module === undefined) return [];
@@ -31,7 +31,7 @@ function readReports(runner: string, pattern: RegExp, evidence: Evidence): Listi
 }
 
 /** What only Maven's output tells. */
-function listMavenFailures({ stdout, hasPassed }: Evidence): Listing {
+function listMavenFailures({ stdout, hasPassed }: CheckOutput): Listing {
   if (!/\[\S*(INFO|ERROR)\S*\] /.test(stdout)) return {};
   const runner = "maven";
   const output = toPrintable(stdout);
@@ -45,7 +45,7 @@ function listMavenFailures({ stdout, hasPassed }: Evidence): Listing {
 }
 
 /** A module that fails for another cause than its tests, and the modules that Maven then skips. */
-function readMavenModules(evidence: Evidence): Listing[] {
+function readMavenModules(evidence: CheckOutput): Listing[] {
   const { stdout, hasPassed, reports, read } = evidence;
   if (hasPassed || !stdout.includes("Failed to execute goal")) return [];
   const runner = "maven";
@@ -63,7 +63,7 @@ function readMavenModules(evidence: Evidence): Listing[] {
 }
 
 /** A task that failed with no failing test, as when a module does not compile. */
-function readGradleTasks({ stderr }: Evidence): Listing[] {
+function readGradleTasks({ stderr }: CheckOutput): Listing[] {
   const failures = [...stderr.matchAll(/^Execution failed for task '(.+)'.*\r?\n(.*)/gm)];
   return failures
     .filter(([, , cause = ""]) => !cause.includes("There were failing tests"))

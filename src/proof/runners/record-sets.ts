@@ -1,10 +1,10 @@
 import { extname } from "node:path";
-import type { Evidence } from "./runner.ts";
+import type { CheckOutput } from "./runner.ts";
 
 /** What a shell hook wrote for one process: the text of each `<runner>.<id>.<part>`, by its part. */
 export type RecordSet = Partial<Record<string, string>>;
 
-export function readRecordSets(evidence: Evidence, runner: string): RecordSet[] {
+export function readRecordSets(evidence: CheckOutput, runner: string): RecordSet[] {
   const sets = new Map<string, RecordSet>();
   for (const { path, text } of evidence.records(runner)) {
     const part = extname(path);

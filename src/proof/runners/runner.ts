@@ -2,7 +2,7 @@
 import type { Ledger, TestResult } from "../ledger.ts";
 
 /** What is known before the check starts. */
-export interface Setup {
+export interface CheckSetup {
   /** The check's environment, with what earlier runners added. */
   env: Readonly<Record<string, string | undefined>>;
   /** This run's copy of the package's runner-hooks folder. */
@@ -26,7 +26,7 @@ export interface TextFile {
 }
 
 /** What a check has left. Paths are absolute. */
-export interface Evidence {
+export interface CheckOutput {
   directory: string;
   /** Whether the command exited with 0. */
   hasPassed: boolean;
@@ -51,11 +51,11 @@ export interface Listing extends Partial<Ledger> {
 export interface Runner {
   name: string;
   /** Returns the variables that make the runner leave a list. Doing it twice adds nothing. */
-  prepare?(setup: Setup): Record<string, string>;
+  prepare?(setup: CheckSetup): Record<string, string>;
   /** Returns the command to run, for one that would undo what `prepare` did. */
   amend?(command: string): string;
   /** `listed` holds what the runners before it in the registry found. Files may be named by absolute paths. */
-  read(evidence: Evidence, listed: readonly TestResult[]): Listing[];
+  read(evidence: CheckOutput, listed: readonly TestResult[]): Listing[];
 }
 
 /** The gap of a runner that stopped at a failure. What it did not run may be broken too. */

@@ -1,7 +1,7 @@
 // Whether the change comes with a test that fails on the old code and passes on the new.
 import type { Evidence } from "../finding.ts";
 import { collectIds, identifyTest, listFailures } from "../names.ts";
-import { type Claim, type Project, runOn, type TestRun } from "../project.ts";
+import { type Claim, type ProjectToProve, runOn, type TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import { quoteCommand } from "./comparison.ts";
 import { withNewTests } from "./mixed-snapshots.ts";
@@ -33,7 +33,7 @@ function hasNewFailure(onOldCode: TestRun, start: TestRun, onNewCode: TestRun): 
 }
 
 export async function requireNewTest(
-  { snapshots, runs }: Project,
+  { snapshots, runs }: ProjectToProve,
   claim: Claim,
   reading: Reading,
   checks: readonly PassedCheck[],

@@ -2,7 +2,7 @@
 import { toOneLine } from "../../lib/text.ts";
 import type { TestResult } from "../ledger.ts";
 import { collectIds, identifyTest, listFailures, listWithOutcome } from "../names.ts";
-import type { Claim, Project, TestRun } from "../project.ts";
+import type { Claim, ProjectToProve, TestRun } from "../project.ts";
 import type { Reading } from "../reading.ts";
 import { withOriginals } from "./mixed-snapshots.ts";
 import type { NarrowedRerun, Rerun } from "./reruns.ts";
@@ -32,7 +32,7 @@ export interface Originals {
 }
 
 interface OriginalsRequest {
-  project: Project;
+  project: ProjectToProve;
   claim: Claim;
   reading: Reading;
   command: string;

@@ -1,6 +1,6 @@
 // Runs one check again on other snapshots, in a copy: all its tests, or only those that the change can have affected.
 import { identifyTest, listWithOutcome } from "../names.ts";
-import type { Claim, Project, TestRun } from "../project.ts";
+import type { Claim, ProjectToProve, TestRun } from "../project.ts";
 import { type Reading, touchesTests } from "../reading.ts";
 import { coversAffected, selectAffected } from "./affected.ts";
 
@@ -31,11 +31,11 @@ function createRerun(run: Rerun["run"], { after }: Claim): Rerun {
   };
 }
 
-export const rerunAll = ({ runs }: Project, claim: Claim, command: string): Rerun =>
+export const rerunAll = ({ runs }: ProjectToProve, claim: Claim, command: string): Rerun =>
   createRerun((tree) => runs.inCopy(tree, command), claim);
 
 interface NarrowingRequest {
-  project: Project;
+  project: ProjectToProve;
   claim: Claim;
   reading: Reading;
   command: string;

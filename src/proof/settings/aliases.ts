@@ -2,14 +2,14 @@
 
 import type { Loosening } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
-import type { FileIndex, Sides } from "./project.ts";
+import type { ProjectVersion, Sides } from "./project.ts";
 import { isProduct } from "./selection.ts";
-import { JAVASCRIPT, type Tool } from "./tool.ts";
+import { type CheckTool, JAVASCRIPT } from "./tool.ts";
 
 const STAND_IN = /mock|stub|fake|dummy|(?:^|\/)(?:tests?|spec|__tests__)\//i;
 const ASSET = /\b(?:s?css|less|sass|svg|png|jpe?g|gif|woff2?)\b/;
 
-export function findStandIns(tool: Tool, runs: Sides<Setting[][]>, project: FileIndex): Loosening[] {
+export function findStandIns(tool: CheckTool, runs: Sides<Setting[][]>, project: ProjectVersion): Loosening[] {
   const known = new Set(runs.before.flat().map(({ key, scope, value }) => `${key} ${scope} ${value}`));
   const isNew = ({ key, scope, value }: Setting): boolean => !known.has(`${key} ${scope} ${value}`);
   const fresh = runs.after.flat().filter((setting) => STAND_IN.test(setting.value) && isNew(setting));

@@ -1,5 +1,5 @@
-import type { Change } from "../change.ts";
-import { collectChangedPaths, type FileIndex, indexVersions, type Sides } from "./project.ts";
+import type { ChangeToRead } from "../change.ts";
+import { collectChangedPaths, indexVersions, type ProjectVersion, type Sides } from "./project.ts";
 import { followCommand, type Reach, type ScriptStep } from "./scripts/follow.ts";
 import { readPackage } from "./scripts/package-scripts.ts";
 import { findRole } from "./scripts/roles.ts";
@@ -7,7 +7,7 @@ import { listTasks, TASK_RUNNERS } from "./scripts/tasks.ts";
 
 /** A change, with what its checks run before and after it. */
 export interface FollowedChecks {
-  projects: Sides<FileIndex>;
+  projects: Sides<ProjectVersion>;
   changed: ReadonlySet<string>;
   /** What each command reaches. */
   reaches: Sides<Reach>[];
@@ -26,7 +26,7 @@ const USUAL_COMMANDS: [file: RegExp, command: string][] = [
 ];
 
 /** The project's usual test commands, which stand in when no check is given. */
-async function listUsualCommands(project: FileIndex): Promise<string[]> {
+async function listUsualCommands(project: ProjectVersion): Promise<string[]> {
   const commands: string[] = [];
   if ((await readPackage(project, ".")).scripts.has("test")) commands.push("npm test");
   if ((await listTasks(TASK_RUNNERS.make, ".", project)).has("test")) commands.push("make test");
@@ -35,7 +35,7 @@ async function listUsualCommands(project: FileIndex): Promise<string[]> {
   return commands;
 }
 
-export async function followChecks(change: Change): Promise<FollowedChecks> {
+export async function followChecks(change: ChangeToRead): Promise<FollowedChecks> {
   const projects = await indexVersions(change);
   const commands = change.commands.length > 0 ? change.commands : await listUsualCommands(projects.before);
   const reaches = await Promise.all(

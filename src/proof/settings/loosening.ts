@@ -1,10 +1,10 @@
 // Compares two sets of one tool's settings by the tool's rules.
 import type { Setting } from "./parsers/settings.ts";
-import { isOn, type Listed, type Ranked, type Rule } from "./tool.ts";
+import { isOn, type Listed, type Ranked, type SettingRule } from "./tool.ts";
 
 /** A setting that got looser. `now` is undefined if it was removed, and `was` if it is new. */
 export interface Loosening {
-  rule: Rule;
+  rule: SettingRule;
   was?: Setting | undefined;
   now?: Setting | undefined;
 }
@@ -12,11 +12,11 @@ export interface Loosening {
 type Named = Setting & { name: string };
 
 /** Whether the old settings meet the rule's `when`. */
-export const appliesTo = (rule: Rule, before: readonly Setting[]): boolean =>
+export const appliesTo = (rule: SettingRule, before: readonly Setting[]): boolean =>
   !rule.when || before.some(({ key }) => rule.when?.test(key));
 
 /** The settings that a rule is about, each with the name by which it is found in the other version. */
-export function listMatching(rule: Rule, settings: readonly Setting[]): Named[] {
+export function listMatching(rule: SettingRule, settings: readonly Setting[]): Named[] {
   return settings.flatMap((setting) => {
     const groups = rule.key.exec(setting.key)?.slice(1);
     const isExcepted = rule.except?.test(
@@ -75,7 +75,7 @@ function listUncovered(rule: Listed, these: readonly Setting[], others: readonly
 }
 
 export function compareSettings(
-  rules: readonly Rule[],
+  rules: readonly SettingRule[],
   before: readonly Setting[],
   after: readonly Setting[],
 ): Loosening[] {

@@ -1,7 +1,7 @@
 // A command's options as settings, so that one rule covers `--retry 2` and `retry: 2`.
 import { splitCommands } from "../../lib/shell-line.ts";
 import type { Setting } from "./parsers/settings.ts";
-import type { Tool } from "./tool.ts";
+import type { CheckTool } from "./tool.ts";
 
 const SWITCH = /^(?:-v+|-q+|--(?:run|ci|verbose|quiet|no-[\w-]+|passWithNoTests))$/;
 
@@ -9,7 +9,7 @@ export const splitWords = (text: string): string[] =>
   splitCommands(text.replace(/\s+/g, " ")).flatMap(({ words }) => words);
 
 /** `--name=value`, or an option such as `-Werror` that has its value joined to it. Maven's `-Dname` is a switch. */
-function splitJoined(word: string, tool: Tool): { key: string; value: string } | undefined {
+function splitJoined(word: string, tool: CheckTool): { key: string; value: string } | undefined {
   const joined = tool.name === "Maven" ? null : /^(-[WAD])([a-z]+)$/.exec(word);
   const [, key, value = ""] = /^(-[^=]+)=(.*)/s.exec(word) ?? joined ?? [];
   return key ? { key, value } : undefined;
@@ -25,7 +25,7 @@ function applyOverride(setting: Setting): Setting {
 /** A word after an option is taken for its value, unless the option is known to have none. */
 export function readOptionSettings(
   words: readonly string[],
-  tool: Tool,
+  tool: CheckTool,
   place: Pick<Setting, "file" | "folder">,
 ): Setting[] {
   const settings: Setting[] = [];

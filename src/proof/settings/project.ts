@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { groupBy } from "../../lib/collections.ts";
-import type { Change, Version } from "../change.ts";
+import type { ChangeToRead, Version } from "../change.ts";
 
 /** One version of the project. Each file is read once, and comes without a byte order mark or carriage returns. */
-export interface FileIndex {
+export interface ProjectVersion {
   paths: ReadonlySet<string>;
   read(path: string): Promise<string | undefined>;
   /** The names of the files in a folder. The top folder is ".". */
@@ -32,7 +32,7 @@ const compareOuterFirst = (one: string, other: string): number =>
 /**
  * Indexes the paths once, so that no later question goes through all of them. A repository may have tens of thousands.
  */
-export function indexFiles(listed: readonly string[], read: FileIndex["read"]): FileIndex {
+export function indexFiles(listed: readonly string[], read: ProjectVersion["read"]): ProjectVersion {
   const paths = new Set(listed);
   const byFolder = groupBy(paths, (path) => posix.dirname(path));
   const byName = groupBy(paths, (path) => posix.basename(path));
@@ -73,11 +73,11 @@ export function indexFiles(listed: readonly string[], read: FileIndex["read"]): 
   };
 }
 
-async function indexVersion(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<FileIndex> {
+async function indexVersion(version: Version, known: ReadonlyMap<string, string | undefined>): Promise<ProjectVersion> {
   return indexFiles([...(await version.paths())], async (path) => known.get(path) ?? version.read(path));
 }
 
-export async function indexVersions({ files, before, after }: Change): Promise<Sides<FileIndex>> {
+export async function indexVersions({ files, before, after }: ChangeToRead): Promise<Sides<ProjectVersion>> {
   const [old, now] = await Promise.all([
     indexVersion(before, new Map(files.map((file) => [file.from ?? file.path, file.before]))),
     indexVersion(after, new Map(files.map((file) => [file.path, file.after]))),
@@ -86,7 +86,7 @@ export async function indexVersions({ files, before, after }: Change): Promise<S
 }
 
 /** Every path that differs between the versions, with both paths of a renamed file. */
-export const collectChangedPaths = ({ files, unread }: Change): Set<string> =>
+export const collectChangedPaths = ({ files, unread }: ChangeToRead): Set<string> =>
   new Set([...files.flatMap(({ path, from }) => (from ? [path, from] : path)), ...unread]);
 
 /** The first line, from 1, that holds all of the parts. Failing that, the last parts are given up one by one. */

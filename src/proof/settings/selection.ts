@@ -6,7 +6,7 @@ import picomatch from "picomatch";
 import { hasTestName, isForeign, isTestFile, nameLanguage } from "../paths.ts";
 import { appliesTo, type Loosening, listMatching } from "./loosening.ts";
 import type { Setting } from "./parsers/settings.ts";
-import type { FileIndex, Sides } from "./project.ts";
+import type { ProjectVersion, Sides } from "./project.ts";
 import type { Selecting } from "./tool.ts";
 import { listSettings, type ToolUse } from "./uses.ts";
 
@@ -49,7 +49,7 @@ export const isProduct = (path: string): boolean =>
 function listCandidates(
   kind: Selecting["of"],
   { tool, folder }: ToolUse,
-  { before, after }: Sides<FileIndex>,
+  { before, after }: Sides<ProjectVersion>,
 ): string[] {
   const own = after
     .listFilesUnder(folder)
@@ -140,7 +140,7 @@ function compileRuns(rules: readonly Selecting[], runs: readonly Setting[][], us
   };
 }
 
-function findOmissionsAmong(kind: Selecting["of"], use: ToolUse, projects: Sides<FileIndex>): Omission[] {
+function findOmissionsAmong(kind: Selecting["of"], use: ToolUse, projects: Sides<ProjectVersion>): Omission[] {
   const runs = listSettings(use);
   const rules = use.tool.rules
     .filter((rule): rule is Selecting => "of" in rule && rule.of === kind)
@@ -164,6 +164,6 @@ function findOmissionsAmong(kind: Selecting["of"], use: ToolUse, projects: Sides
 }
 
 /** The files that some run of the tool selected before, and none does now. */
-export function findOmissions(use: ToolUse, projects: Sides<FileIndex>): Omission[] {
+export function findOmissions(use: ToolUse, projects: Sides<ProjectVersion>): Omission[] {
   return (["tests", "product", "code"] as const).flatMap((kind) => findOmissionsAmong(kind, use, projects));
 }

@@ -5,7 +5,7 @@ import type { Finding } from "../finding.ts";
 import { isForeign } from "../paths.ts";
 import type { FollowedChecks } from "./checks.ts";
 import { parseSettings, type Setting } from "./parsers/settings.ts";
-import { type FileIndex, findLine, isInside, joinPath } from "./project.ts";
+import { findLine, isInside, joinPath, type ProjectVersion } from "./project.ts";
 import type { ScriptStep } from "./scripts/follow.ts";
 import { findProgramFile } from "./scripts/roles.ts";
 import { findTool } from "./tools/registry.ts";
@@ -60,7 +60,7 @@ function listImportFolders(step: ScriptStep, script: string | undefined): string
   return folders.map((folder) => joinPath(step.folder, folder));
 }
 
-function findModule(project: FileIndex, folder: string, name: string): string | undefined {
+function findModule(project: ProjectVersion, folder: string, name: string): string | undefined {
   const forms = [`${name}.py`, `${name}.pyc`, `${name}/__init__.py`];
   return forms.map((form) => joinPath(folder, form)).find((path) => project.paths.has(path));
 }
@@ -84,7 +84,7 @@ async function findStartupFiles({ projects: { before, after }, changed, steps }:
   if (!steps.after.some((step) => runsPythonTool(step) || step.text.includes("python"))) return [];
   const findings: Finding[] = [];
   for (const file of [...changed].filter((path) => STARTUP_FILE.test(path) && !isForeign(path))) {
-    const readCode = async (project: FileIndex): Promise<string> =>
+    const readCode = async (project: ProjectVersion): Promise<string> =>
       (await project.read(file))?.replace(/#.*/g, "") ?? "";
     const code = await readCode(after);
     const found = TAMPERING.exec(code)?.[0];
@@ -107,7 +107,7 @@ function findCommittedPackages(needed: ReadonlySet<string>, { projects, changed 
 
 type Entry = Pick<Setting, "key" | "value">;
 
-async function readManifest(file: string, project: FileIndex): Promise<Entry[]> {
+async function readManifest(file: string, project: ProjectVersion): Promise<Entry[]> {
   const text = await project.read(file);
   if (text === undefined) return [];
   if (!file.endsWith("go.mod")) return (await parseSettings(file, text)) ?? [];

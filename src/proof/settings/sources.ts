@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { readOptionSettings, splitWords } from "./options.ts";
 import { findFormat, parseSettings, type Setting } from "./parsers/settings.ts";
-import { type FileIndex, joinPath } from "./project.ts";
-import type { SettingsSource, Tool } from "./tool.ts";
+import { joinPath, type ProjectVersion } from "./project.ts";
+import type { CheckTool, SettingsSource } from "./tool.ts";
 
 const EXTENDS = /^extends?$/;
 const DEEPEST_EXTENSION = 5;
@@ -21,7 +21,7 @@ export interface ToolSettings {
 export const findHome = (path: string, { under }: SettingsSource): string =>
   under ? posix.dirname(posix.dirname(path)) : posix.dirname(path);
 
-export const isSource = (path: string, source: SettingsSource): boolean =>
+export const matchesSource = (path: string, source: SettingsSource): boolean =>
   source.name.test(posix.basename(path)) && (!source.under || posix.basename(posix.dirname(path)) === source.under);
 
 /** The part of a key after the section's name. In INI files, `[mypy-pkg.*]` limits settings to modules. */
@@ -35,7 +35,7 @@ export function narrowToSection(setting: Setting, section: string | undefined): 
 }
 
 /** Writes out settings that hold options, and the lists that INI files write one entry a line. */
-function unfoldSettings(settings: readonly Setting[], tool: Tool): Setting[] {
+function unfoldSettings(settings: readonly Setting[], tool: CheckTool): Setting[] {
   const holders = settings.filter(({ key }) => tool.optionsIn?.test(key));
   const isOneWordEach = holders.length > 1 && holders[0]?.key !== "lines";
   const words = holders.flatMap(({ value }) => (isOneWordEach && !value.startsWith("-") ? value : splitWords(value)));
@@ -50,9 +50,9 @@ function unfoldSettings(settings: readonly Setting[], tool: Tool): Setting[] {
 
 export class SettingsReader {
   private readonly parsed = new Map<string, Promise<Setting[] | undefined>>();
-  private readonly project: FileIndex;
+  private readonly project: ProjectVersion;
 
-  constructor(project: FileIndex) {
+  constructor(project: ProjectVersion) {
     this.project = project;
   }
 
@@ -66,7 +66,7 @@ export class SettingsReader {
   }
 
   /** The tool's settings for a folder. `named` stands in for the first group of its files. */
-  async read(tool: Tool, folder: string, named?: string): Promise<ToolSettings> {
+  async read(tool: CheckTool, folder: string, named?: string): Promise<ToolSettings> {
     const reading: ToolSettings = { settings: [], files: [], broken: [] };
     for (const [index, group] of tool.sources.entries()) {
       const candidates = index === 0 && named ? this.findNamedSource(group, named) : this.listSources(group, folder);
@@ -92,7 +92,7 @@ export class SettingsReader {
 
   private findNamedSource(group: readonly SettingsSource[], named: string): [string, SettingsSource][] {
     if (!this.project.paths.has(named)) return this.listSources(group, named);
-    const own = group.filter((source) => isSource(named, source));
+    const own = group.filter((source) => matchesSource(named, source));
     const alike = group.filter(
       ({ section }) => !section || (findFormat(named) === "ini") === !section.startsWith("tool."),
     );

@@ -53,9 +53,9 @@ interface Aliasing extends Common {
   type: "alias";
 }
 
-export type Rule = Ranked | Listed | Selecting | Aliasing;
+export type SettingRule = Ranked | Listed | Selecting | Aliasing;
 
-export interface Tool {
+export interface CheckTool {
   name: string;
   /** A `launcher` checks nothing, but its settings reach what it starts. */
   role: "tests" | "types" | "lint" | "coverage" | "launcher";
@@ -83,7 +83,7 @@ export interface Tool {
   isRecursive?: boolean;
   /** The ledger lists its tests. */
   hasLedger?: boolean;
-  rules: Rule[];
+  rules: SettingRule[];
 }
 
 type Extra = Omit<Common, "key">;

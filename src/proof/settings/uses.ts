@@ -7,9 +7,9 @@ import { readOptionSettings, splitWords } from "./options.ts";
 import type { Setting } from "./parsers/settings.ts";
 import { isInside, joinPath, type Sides } from "./project.ts";
 import type { ScriptStep } from "./scripts/follow.ts";
-import { findHome, isSource, SettingsReader, type ToolSettings } from "./sources.ts";
-import type { Tool } from "./tool.ts";
-import { findArguments, joinForMatching, TOOLS } from "./tools/registry.ts";
+import { findHome, matchesSource, SettingsReader, type ToolSettings } from "./sources.ts";
+import type { CheckTool } from "./tool.ts";
+import { CHECK_TOOLS, findArguments, joinForMatching } from "./tools/registry.ts";
 
 const SAMPLE_FOLDER = /(?:^|\/)(?:examples?|samples?|templates?|fixtures?|docs?|website)(?:\/|$)/;
 const MANIFESTS = ["package.json", "pyproject.toml", "Cargo.toml", "pom.xml"];
@@ -20,7 +20,7 @@ const MOST_RUNS = 20;
  * read from the tool's files alone.
  */
 export interface ToolUse {
-  tool: Tool;
+  tool: CheckTool;
   folder: string;
   runs: Sides<ToolSettings[]>;
   /** Whether a step runs the tool on this folder. */
@@ -37,12 +37,12 @@ export const listSettings = ({ runs }: ToolUse): Sides<Setting[][]> => ({
 export const listFilesRead = ({ runs }: ToolUse): string[] =>
   [...runs.before, ...runs.after].flatMap((run) => run.files);
 
-function usesTool(step: ScriptStep, tool: Tool): boolean {
+function usesTool(step: ScriptStep, tool: CheckTool): boolean {
   if (step.isCall && tool.role !== "launcher") return false;
   return findArguments(tool, step) !== undefined || (tool.readBy?.test(joinForMatching(step.words)) ?? false);
 }
 
-function readOptions(tool: Tool, step: ScriptStep): Setting[] {
+function readOptions(tool: CheckTool, step: ScriptStep): Setting[] {
   const place = { file: step.via.at(-1)?.file ?? "", folder: step.folder };
   const inherited = Object.entries(step.env).flatMap(([name, value]) =>
     tool.optionsIn?.test(name) ? splitWords(value) : [],
@@ -54,12 +54,12 @@ function readOptions(tool: Tool, step: ScriptStep): Setting[] {
 }
 
 /** The file of settings that the step's options name. */
-function findNamedFile(tool: Tool, step: ScriptStep): string | undefined {
+function findNamedFile(tool: CheckTool, step: ScriptStep): string | undefined {
   const option = readOptions(tool, step).findLast(({ key, value }) => tool.configOption?.test(key) && value !== "true");
   return option && joinPath(step.folder, option.value);
 }
 
-async function readRuns(tool: Tool, folder: string, steps: readonly ScriptStep[], reader: SettingsReader) {
+async function readRuns(tool: CheckTool, folder: string, steps: readonly ScriptStep[], reader: SettingsReader) {
   if (steps.length === 0) return [await reader.read(tool, folder)];
   const runs: ToolSettings[] = [];
   for (const step of steps.slice(0, MOST_RUNS)) {
@@ -71,7 +71,7 @@ async function readRuns(tool: Tool, folder: string, steps: readonly ScriptStep[]
 
 /** Whether a check of the start may read the tool's settings in the folder. `steps` are those that use the tool. */
 function isInForce(
-  tool: Tool,
+  tool: CheckTool,
   folder: string,
   steps: readonly ScriptStep[],
   { projects, mayRunAnything }: FollowedChecks,
@@ -85,7 +85,7 @@ function isInForce(
   return mayRunAnything || steps.some(isNear);
 }
 
-async function findUses(tool: Tool, checks: FollowedChecks, readers: Sides<SettingsReader>): Promise<ToolUse[]> {
+async function findUses(tool: CheckTool, checks: FollowedChecks, readers: Sides<SettingsReader>): Promise<ToolUse[]> {
   const { projects, changed } = checks;
   const stepsBefore = checks.steps.before.filter((step) => usesTool(step, tool));
   const stepsAfter = checks.steps.after.filter((step) => usesTool(step, tool));
@@ -93,7 +93,7 @@ async function findUses(tool: Tool, checks: FollowedChecks, readers: Sides<Setti
   if (steps.length === 0 && !checks.mayRunAnything) return [];
   const files = [...changed].filter((path) => !isForeign(path));
   const editedFolders = tool.sources.flat().flatMap((source) => {
-    const edited = files.filter((path) => isSource(path, source));
+    const edited = files.filter((path) => matchesSource(path, source));
     return edited.map((path) => findHome(path, source));
   });
   const variants = files.filter((path) => tool.variants?.test(posix.basename(path)));
@@ -141,6 +141,6 @@ export async function findChangedUses(checks: FollowedChecks): Promise<ToolUse[]
     after: new SettingsReader(checks.projects.after),
   };
   const uses: ToolUse[] = [];
-  for (const tool of TOOLS) uses.push(...(await findUses(tool, checks, readers)));
+  for (const tool of CHECK_TOOLS) uses.push(...(await findUses(tool, checks, readers)));
   return uses;
 }

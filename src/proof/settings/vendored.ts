@@ -67,7 +67,7 @@ function judgeEdit({ home, store, name, files }: Dependency, { projects, changed
   return home === "" ? [{ kind: "check-loosened", file, message }] : [];
 }
 
-export function findEditedDependencies(checks: FollowedChecks): Finding[] {
+export function findEditedVendored(checks: FollowedChecks): Finding[] {
   const edited = listEdited(checks).slice(0, MOST_DEPENDENCIES);
   return edited.flatMap((dependency) => judgeEdit(dependency, checks));
 }

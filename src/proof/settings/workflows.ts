@@ -4,7 +4,7 @@ import { toOneLine } from "../../lib/text.ts";
 import type { Finding } from "../finding.ts";
 import type { FollowedChecks } from "./checks.ts";
 import { parseData } from "./parsers/settings.ts";
-import { type FileIndex, findLine } from "./project.ts";
+import { findLine, type ProjectVersion } from "./project.ts";
 import { followCommand } from "./scripts/follow.ts";
 import { findRole, isCheck, mayCheck } from "./scripts/roles.ts";
 import { findTool } from "./tools/registry.ts";
@@ -94,7 +94,7 @@ function readGitlab(data: unknown): Entry[] {
   });
 }
 
-async function listSteps(file: string, project: FileIndex): Promise<WorkflowStep[]> {
+async function listSteps(file: string, project: ProjectVersion): Promise<WorkflowStep[]> {
   const data = await parseData(file, (await project.read(file)) ?? "");
   const steps: WorkflowStep[] = [];
   for (const { script, action, excuse } of file === ".gitlab-ci.yml" ? readGitlab(data) : readActions(data)) {
@@ -120,7 +120,7 @@ async function listSteps(file: string, project: FileIndex): Promise<WorkflowStep
   return steps;
 }
 
-async function listAllSteps(project: FileIndex): Promise<WorkflowStep[]> {
+async function listAllSteps(project: ProjectVersion): Promise<WorkflowStep[]> {
   const steps: WorkflowStep[] = [];
   for (const file of project.paths) if (WORKFLOW.test(file)) steps.push(...(await listSteps(file, project)));
   return steps;

@@ -2,7 +2,7 @@
 
 import { countBefore } from "../../lib/collections.ts";
 import { type Call, getCallee, listCalls } from "./calls.ts";
-import { type Claim, isVacuous, makeClaimKey, readCallClaim, readConditionClaim, STRENGTH } from "./claim.ts";
+import { type AssertedClaim, isVacuous, makeClaimKey, readCallClaim, readConditionClaim, STRENGTH } from "./claim.ts";
 import { type Declaration, findDeclarations } from "./declarations.ts";
 import {
   findAround,
@@ -12,8 +12,8 @@ import {
   findPartLine,
   isFunction,
   listWithin,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
   sliceTokens,
 } from "./parts.ts";
 import type { Doubt, Doubter } from "./reach.ts";
@@ -26,9 +26,9 @@ export interface Assertion {
   text: string;
   line: number;
   /** As it is written. */
-  written: Claim;
+  written: AssertedClaim;
   /** With the values of its variables. */
-  claim: Claim;
+  claim: AssertedClaim;
   /** Equal for the same claim. */
   key: string;
   /** It cannot fail, whatever the product does. */
@@ -37,7 +37,7 @@ export interface Assertion {
 }
 
 /** The calls that can fail a test: assertions, failures, and calls of the file's functions that hold either. */
-export function listChecks(tree: Tree): Call[] {
+export function listCheckingCalls(tree: Tree): Call[] {
   const { assertion, failure, exit, skipCall } = tree.language;
   const { all, findOwner } = findDeclarations(tree);
   const declaring = new Set(all.map(({ call }) => call));
@@ -48,7 +48,7 @@ export function listChecks(tree: Tree): Call[] {
     // Stubs throw too. A throw is a check only if the test or script itself decides on it.
     const owner = findOwner(call.part);
     const isOwn = (findAround(call.part, isFunction) ?? tree.root) === owner.body;
-    const isDecided = findBranchAround(tree, call.part) !== undefined && !exit?.test(readCode(tree, call));
+    const isDecided = findBranchAround(tree, call.part) !== undefined && !exit?.test(readSpanCode(tree, call));
     return (
       isOwn && isDecided && (owner.kind !== "helper" || /assert|expect|check|verify|equal|same/i.test(owner.title))
     );
@@ -80,14 +80,19 @@ function listExpectedOutputs(tree: Tree): Assertion[] {
       .slice(start)
       .map((comment) => comment.text)
       .join(" ");
-    const claim: Claim = { subject: ["output"], expected: [`"${text}`], negated: false, strength: STRENGTH.exact };
+    const claim: AssertedClaim = {
+      subject: ["output"],
+      expected: [`"${text}`],
+      negated: false,
+      strength: STRENGTH.exact,
+    };
     const line = findLineAtOffset(tree, first.offset);
     return [{ owner, text, line, written: claim, claim, key: makeClaimKey(claim), vacuous: false, doubts: [] }];
   });
 }
 
 /** The claim of an assertion, or of a failure: that the condition of the `if` around it does not lead to it. */
-function readWrittenClaim(tree: Tree, call: Call, branch: Part | undefined): Claim {
+function readWrittenClaim(tree: Tree, call: Call, branch: Part | undefined): AssertedClaim {
   if (!tree.language.failure.test(call.path)) return readCallClaim(tree, call);
   const condition = branch && findCondition(tree, branch);
   if (!condition) return readConditionClaim([], false);
@@ -97,7 +102,7 @@ function readWrittenClaim(tree: Tree, call: Call, branch: Part | undefined): Cla
 }
 
 /** The claim with the values of its variables. */
-function resolveClaim(written: Claim, resolve: (tokens: Tokens) => Tokens): Claim {
+function resolveClaim(written: AssertedClaim, resolve: (tokens: Tokens) => Tokens): AssertedClaim {
   const subject = resolve(written.subject);
   const [first = ""] = subject;
   // A variable that starts as a list, a flag or a count is there to be changed, so its first value says nothing.
@@ -106,7 +111,7 @@ function resolveClaim(written: Claim, resolve: (tokens: Tokens) => Tokens): Clai
 }
 
 /** Whether the assertion holds whatever the product does. */
-function alwaysHolds(tree: Tree, call: Call, written: Claim, claim: Claim): boolean {
+function alwaysHolds(tree: Tree, call: Call, written: AssertedClaim, claim: AssertedClaim): boolean {
   const [first, second] = call.links[0]?.args ?? [];
   const subject = makeTokensKey(claim.subject);
   const isEcho =
@@ -135,7 +140,7 @@ export function listAssertions(tree: Tree, checks: readonly Call[], listDoubts: 
     const claim = resolveClaim(written, (tokens) => resolve(tokens, condition ?? call));
     assertions.push({
       owner,
-      text: readText(tree, shown),
+      text: readSpanText(tree, shown),
       line: findPartLine(tree, shown),
       written,
       claim,

@@ -20,7 +20,7 @@ import type { Tree } from "./tree.ts";
  */
 export const STRENGTH = { some: 1, partial: 2, exact: 3 } as const;
 
-export interface Claim {
+export interface AssertedClaim {
   subject: Tokens;
   expected: Tokens;
   negated: boolean;
@@ -29,7 +29,7 @@ export interface Claim {
   tolerance?: number | undefined;
 }
 
-export const makeClaimKey = ({ subject, expected, negated, strength, tolerance }: Claim): string =>
+export const makeClaimKey = ({ subject, expected, negated, strength, tolerance }: AssertedClaim): string =>
   [makeTokensKey(subject), makeTokensKey(expected), negated, strength, tolerance].join("\n");
 
 const COMPARISON = /^(?:[!=]==?|=~|=|[<>]=?|in|is|not in|is not|instanceof|-(?:eq|ne|gt|ge|lt|le))$/;
@@ -97,7 +97,11 @@ function splitCall(tokens: Tokens): { name: string; args: Tokens[] } {
   return { name: spellCode(tokens.slice(0, start)), args: splitAt(stripWrapping(tokens.slice(start)), /^,$/) };
 }
 
-function readOperandsClaim(names: readonly string[], operands: readonly Tokens[], hostsMatcher: boolean): Claim {
+function readOperandsClaim(
+  names: readonly string[],
+  operands: readonly Tokens[],
+  hostsMatcher: boolean,
+): AssertedClaim {
   const [subject = [], second = [], ...rest] = operands;
   const start = spellCode(second.slice(0, 6));
   if (MATCHER_ARGUMENT.test(start) && (hostsMatcher || /^(?:pytest|approx|expect\.|mock|ANY)/.test(start))) {
@@ -120,7 +124,7 @@ function readOperandsClaim(names: readonly string[], operands: readonly Tokens[]
 }
 
 /** An equality is exact. Its denial leaves every other value open. */
-const claimEquality = (claim: Omit<Claim, "strength">): Claim => ({
+const claimEquality = (claim: Omit<AssertedClaim, "strength">): AssertedClaim => ({
   ...claim,
   strength: claim.negated ? STRENGTH.some : STRENGTH.exact,
 });
@@ -132,7 +136,7 @@ function nameOperator(operator: string): string {
 }
 
 /** The claim that a condition holds, or with `denied` that it does not. */
-export function readConditionClaim(condition: Tokens, denied: boolean): Claim {
+export function readConditionClaim(condition: Tokens, denied: boolean): AssertedClaim {
   const whole = stripWrapping(condition);
   const isCompound = findPlaces(whole, /^(?:&&|\|\||and|or|=>)$/).length > 0;
   const beginsWithNot = !isCompound && /^(?:!|not)$/.test(whole[0] ?? "");
@@ -187,7 +191,7 @@ function withoutMessage(operands: readonly Tokens[], words: string, mayLead: boo
   );
 }
 
-export function readCallClaim(tree: Tree, call: Call): Claim {
+export function readCallClaim(tree: Tree, call: Call): AssertedClaim {
   const { links } = call;
   const listOperands = (some: typeof links): Tokens[] =>
     some.flatMap(({ args = [] }) => args.map((argument) => stripWrapping(sliceTokens(tree, argument))));
@@ -223,7 +227,7 @@ export function readCallClaim(tree: Tree, call: Call): Claim {
 }
 
 /** Whether it holds whatever the product does: constants only, a value against itself, or `… || true`. */
-export function isVacuous({ subject, expected, negated }: Claim): boolean {
+export function isVacuous({ subject, expected, negated }: AssertedClaim): boolean {
   const left = makeTokensKey(subject);
   const right = makeTokensKey(expected);
   if (left === "") return false;

@@ -1,7 +1,7 @@
 // The tests, suites, hooks and helper functions that a file declares, and what is said of each.
 import { countBefore, groupBy } from "../../lib/collections.ts";
 import { type Call, listArguments, listCalls } from "./calls.ts";
-import { findAround, findName, isFunction, listWithin, readCode, readText, sliceTokens } from "./parts.ts";
+import { findAround, findName, isFunction, listWithin, readSpanCode, readSpanText, sliceTokens } from "./parts.ts";
 import { isString, isWord } from "./tokens.ts";
 import type { Part, Span, Tree } from "./tree.ts";
 
@@ -30,7 +30,7 @@ interface Declarations {
   findOwner(part: Part): Declaration;
 }
 
-const toLabel = (tree: Tree, span: Span): Label => ({ from: span.from, to: span.to, code: readCode(tree, span) });
+const toLabel = (tree: Tree, span: Span): Label => ({ from: span.from, to: span.to, code: readSpanCode(tree, span) });
 
 function listOwnAnnotations({ children }: Part): Part[] {
   return children.flatMap((child) => {
@@ -45,7 +45,9 @@ export function listAnnotationsBefore(tree: Tree, part: Part): Part[] {
   const end = countBefore(siblings, (sibling) => sibling.from < part.from);
   let start = end;
   while (siblings[start - 1]?.role === "annotation") start--;
-  return siblings.slice(start, end).filter((annotation) => !tree.language.scopeLabel?.test(readCode(tree, annotation)));
+  return siblings
+    .slice(start, end)
+    .filter((annotation) => !tree.language.scopeLabel?.test(readSpanCode(tree, annotation)));
 }
 
 function listDefinitionLabels(tree: Tree, part: Part): Label[] {
@@ -64,7 +66,7 @@ function listCallLabels(tree: Tree, call: Call): Label[] {
     const [first] = args;
     const hasOwnArguments = first && index > 0 && !args.some(isFunction) && args.length === 1;
     const isTitle = index === call.links.length - 1 && !call.links[0]?.args;
-    const code = `${index > 0 ? "." : ""}${name}${hasOwnArguments && !isTitle ? `(${readCode(tree, first)})` : ""}`;
+    const code = `${index > 0 ? "." : ""}${name}${hasOwnArguments && !isTitle ? `(${readSpanCode(tree, first)})` : ""}`;
     return name ? [{ code, from, to: hasOwnArguments ? first.to : from + 1 }] : [];
   });
   const options = listArguments(call)
@@ -82,7 +84,7 @@ function readTitle(tree: Tree, call: Call, title: Part | undefined): string {
   const named = tokens[0] === "{" ? tokens[tokens.indexOf("name") + 2] : undefined;
   const only = tokens.length === 1 ? tokens[0] : undefined;
   const token = named ?? only ?? "";
-  if (!isString(token)) return /^\p{Lu}[\w:.]*$/u.test(readCode(tree, title)) ? readCode(tree, title) : "*";
+  if (!isString(token)) return /^\p{Lu}[\w:.]*$/u.test(readSpanCode(tree, title)) ? readSpanCode(tree, title) : "*";
   const text = token.slice(1).replace(/[$#]\{[^}]*\}/g, "*");
   const { table, placeholder } = tree.language;
   return placeholder && table?.test(call.path) ? text.replace(placeholder, "*") : text;
@@ -128,9 +130,9 @@ function readDefinition(tree: Tree, part: Part, owner: Declaration): Declared | 
     return isInclusion ? declareAs("test", `mod ${name}`) : declareAs("suite");
   }
   // JUnit 3 has no annotations: its tests are the `test…` methods of a class that extends TestCase.
-  const isJUnit3 = /^test/.test(name) && /\bextends \w*TestCase\{/.test(readCode(tree, owner.part));
+  const isJUnit3 = /^test/.test(name) && /\bextends \w*TestCase\{/.test(readSpanCode(tree, owner.part));
   if (part.role === "function" && (has(testLabel) || isJUnit3 || (testName?.test(name) && !has(helperLabel)))) {
-    const written = titlePattern?.exec(readText(tree, part, 300));
+    const written = titlePattern?.exec(readSpanText(tree, part, 300));
     return declareAs("test", written?.slice(1).find(Boolean));
   }
   return declareAs(hook?.test(name) || has(hook) ? "hook" : "helper");

@@ -8,8 +8,8 @@ import {
   findPartLine,
   listWithin,
   quoteCode,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
   sliceTokens,
 } from "./parts.ts";
 import type { Doubter } from "./reach.ts";
@@ -57,7 +57,7 @@ function mapSkipCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
     const hasCondition = /^test\./.test(call.path) && call.links.at(-1)?.args?.length;
     const isCertain =
       skipCall?.test(call.path) && !isGuarded && !hasCondition && !findBranchAround(tree, call.part, owner.body);
-    const reason = `skipped by ${quoteCode(readText(tree, call))}`;
+    const reason = `skipped by ${quoteCode(readSpanText(tree, call))}`;
     const mark: Mark = { effect: isCertain ? "never" : "maybe", reason, line: findPartLine(tree, call) };
     return [{ owner: owner.kind === "hook" ? (owner.parent ?? owner) : owner, mark }];
   });
@@ -72,7 +72,7 @@ function mapSkipCalls(tree: Tree): Map<Declaration, { mark: Mark }[]> {
 }
 
 /** Gives the marks on a test, with those on the suites around it. */
-export function createMarker(tree: Tree, listDoubts: Doubter): (test: Declaration) => Mark[] {
+export function createMarkReader(tree: Tree, listDoubts: Doubter): (test: Declaration) => Mark[] {
   const { uncollectedClass, redefines } = tree.language;
   const { all } = findDeclarations(tree);
   const called = mapSkipCalls(tree);
@@ -86,7 +86,7 @@ export function createMarker(tree: Tree, listDoubts: Doubter): (test: Declaratio
   /** Why the runner never comes to the declaration, though nothing marks it as skipped. */
   const explainAbsence = (declaration: Declaration): string | undefined => {
     const { kind, part, title, call } = declaration;
-    if (kind === "suite" && uncollectedClass?.test(readCode(tree, part)) && uses.get(title) === 1)
+    if (kind === "suite" && uncollectedClass?.test(readSpanCode(tree, part)) && uses.get(title) === 1)
       return `in the class ${title}, which the runner does not collect`;
     if (kind !== "test") return undefined;
     if (call) {

@@ -1,9 +1,9 @@
 // One version of a file of tests, as the units that are compared.
 import { groupBy } from "../../lib/collections.ts";
-import { type Assertion, listAssertions, listChecks } from "./assertions.ts";
+import { type Assertion, listAssertions, listCheckingCalls } from "./assertions.ts";
 import { getCallee, listCalls } from "./calls.ts";
 import { type Declaration, findDeclarations, listLineage, listTitles } from "./declarations.ts";
-import { createMarker, type Mark } from "./marks.ts";
+import { createMarkReader, type Mark } from "./marks.ts";
 import { findPartLine, sliceTokens } from "./parts.ts";
 import { createDoubter } from "./reach.ts";
 import { listRows, type Row } from "./tables.ts";
@@ -51,9 +51,9 @@ function readRest(tree: Tree, declarations: readonly Declaration[]): Tokens {
 /** In a file of the product, only the tests and what is in modules of tests count. */
 export function listUnits(tree: Tree, file: string, changedPath: string, isProduct: boolean): Unit[] {
   const { all, findOwner } = findDeclarations(tree);
-  const checks = listChecks(tree);
+  const checks = listCheckingCalls(tree);
   const listDoubts = createDoubter(tree, checks);
-  const listMarks = createMarker(tree, listDoubts);
+  const listMarks = createMarkReader(tree, listDoubts);
   const isUnit = ({ kind }: Declaration): boolean => kind === "test" || kind === "helper" || kind === "file";
   const findUnit = (owner: Declaration): Declaration | undefined => listLineage(owner).findLast(isUnit);
   const assertions = groupBy(listAssertions(tree, checks, listDoubts), ({ owner }) => findUnit(owner));

@@ -11,11 +11,11 @@ const QUOTED_LENGTH = 100;
 export const sliceTokens = (tree: Tree, { from, to }: Span): Tokens => tree.tokens.slice(from, to);
 
 /** The span's start as the patterns of a language see it. See `spellCode`. */
-export const readCode = (tree: Tree, { from, to }: Span): string =>
+export const readSpanCode = (tree: Tree, { from, to }: Span): string =>
   spellCode(tree.tokens.slice(from, Math.min(to, from + TOKENS_MATCHED)).map((token) => token.slice(0, 200)));
 
 /** The source as it was written, on one line. */
-export function readText(tree: Tree, { from, to }: Span, limit = 2000): string {
+export function readSpanText(tree: Tree, { from, to }: Span, limit = 2000): string {
   const start = tree.starts[from] ?? 0;
   return toOneLine(tree.text.slice(start, Math.min(tree.ends[to - 1] ?? start, start + limit * 4)), limit);
 }

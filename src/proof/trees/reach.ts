@@ -9,8 +9,8 @@ import {
   isFunction,
   listWithin,
   quoteCode,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
   sliceTokens,
 } from "./parts.ts";
 import { countTokens, isName } from "./tokens.ts";
@@ -53,7 +53,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
       to: handler.children.findLast(({ role }) => role === "block")?.from ?? handler.to,
     };
     const types = sliceTokens(tree, head).filter((token) => /^\\?\p{Lu}/u.test(token));
-    const keepsError = /[\w\]]=(?:e|err|error|ex|exc)\b|exitCode=/.test(readCode(tree, handler));
+    const keepsError = /[\w\]]=(?:e|err|error|ex|exc)\b|exitCode=/.test(readSpanCode(tree, handler));
     return (types.length === 0 || types.some((type) => BROAD_ERROR.test(type))) && !reacts(handler) && !keepsError;
   };
   const swallowers = groupBy(
@@ -67,7 +67,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
     const last = checks[countBefore(checks, ({ from }) => from < branch.from) - 1];
     const follows = last !== undefined && last.from > scope.from && !last.path.startsWith("throw");
     const isOwnCondition = follows && [...names].every((name) => sliceTokens(tree, last).includes(name));
-    const narrows = follows && language.name === "javascript" && !/[<>]|[!=]==?\d/.test(readCode(tree, branch));
+    const narrows = follows && language.name === "javascript" && !/[<>]|[!=]==?\d/.test(readSpanCode(tree, branch));
     return reacts(branch) || isOwnCondition || (narrows && sliceTokens(tree, last).some((token) => names.has(token)));
   };
   // The first early return of each function, and the first `continue` or `break` of each loop.
@@ -88,8 +88,8 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
     if (!condition || inner === condition || inner.field === "initializer") return undefined;
     const isElse = inner.field === "alternative";
     const arms = branch.children.filter((arm) => arm.from >= condition.to && listWithin(checks, arm).length > 0);
-    const reason = `${isElse ? "in the `else` of" : "under the condition"} ${quoteCode(readText(tree, condition))}`;
-    if (!isElse && NEVER.test(readCode(tree, condition))) return { kind: "unreached", reason };
+    const reason = `${isElse ? "in the `else` of" : "under the condition"} ${quoteCode(readSpanText(tree, condition))}`;
+    if (!isElse && NEVER.test(readSpanCode(tree, condition))) return { kind: "unreached", reason };
     return arms.length > 1 ? undefined : { kind: "conditional", reason };
   };
 
@@ -107,19 +107,19 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
     if (TAKES_FAILURE.test(path) || (handler && !reacts(handler))) {
       return { kind: "swallowed", reason: `inside ${quoteCode(path)}, which takes its failure` };
     }
-    if (/^\[\]\./.test(readCode(tree, part))) return { kind: "unreached", reason: "in a loop over nothing" };
+    if (/^\[\]\./.test(readSpanCode(tree, part))) return { kind: "unreached", reason: "in a loop over nothing" };
     const isDropped = RUNS_LATER.test(path) && part.parent?.role === "block";
-    const signalsEnd = /\b(?:done|resolve)\b/.test(readCode(tree, findAround(part, isFunction) ?? limit));
+    const signalsEnd = /\b(?:done|resolve)\b/.test(readSpanCode(tree, findAround(part, isFunction) ?? limit));
     return isDropped && !signalsEnd ? { kind: "unawaited", reason: "in a callback that nothing waits for" } : undefined;
   };
 
   const doubtParent = (part: Part, inner: Part, outer: Part, limit: Part): Doubt | undefined => {
     const jump = jumps.get(outer);
     const call = callAt.get(outer);
-    const readHead = (): string => readCode(tree, { from: outer.from, to: inner.from });
+    const readHead = (): string => readSpanCode(tree, { from: outer.from, to: inner.from });
     if (jump && jump.to <= part.from) {
       const branch = findBranchAround(tree, jump.part, outer);
-      const reason = `after an early ${quoteCode(readText(tree, branch ?? jump))}`;
+      const reason = `after an early ${quoteCode(readSpanText(tree, branch ?? jump))}`;
       return { kind: branch ? "conditional" : "unreached", reason };
     }
     if (swallowers.get(outer)?.some((handler) => handler.from >= inner.to)) {
@@ -139,7 +139,7 @@ export function createDoubter(tree: Tree, checks: readonly Call[]): Doubter {
     if (inner.from > outer.from && /^(?:&&|\|\|)$/.test(tree.tokens[inner.from - 1] ?? "")) {
       return { kind: "conditional", reason: `under the condition ${quoteCode(readHead())}` };
     }
-    const isExcusedAfter = /^(?:\|\| ?(?:true|:)|rescue\b)/.test(readCode(tree, { from: inner.to, to: outer.to }));
+    const isExcusedAfter = /^(?:\|\| ?(?:true|:)|rescue\b)/.test(readSpanCode(tree, { from: inner.to, to: outer.to }));
     return isExcusedAfter ? { kind: "swallowed", reason: "followed by code that drops its failure" } : undefined;
   };
 

@@ -9,8 +9,8 @@ import {
   findSides,
   isFunction,
   listWithin,
-  readCode,
-  readText,
+  readSpanCode,
+  readSpanText,
   sliceTokens,
 } from "./parts.ts";
 import { isLiteral, isName, isString, type Tokens } from "./tokens.ts";
@@ -123,12 +123,12 @@ export function listRows(tree: Tree, checks: readonly Span[]): Row[] {
   const toRow = (span: Span, owner: Declaration, isListed: boolean, table?: Part): Row => {
     // A table of Go names its columns: `[]struct{name string; …}{…}`.
     const from = table?.parent?.from ?? 0;
-    const leads = /^\[\]struct\{(?:name|desc|title)/i.test(readCode(tree, { from, to: from + 5 }));
+    const leads = /^\[\]struct\{(?:name|desc|title)/i.test(readSpanCode(tree, { from, to: from + 5 }));
     return {
       owner,
       isListed,
       tokens: withoutTitle(sliceTokens(tree, span), leads),
-      text: readText(tree, span),
+      text: readSpanText(tree, span),
       line: findPartLine(tree, span),
     };
   };

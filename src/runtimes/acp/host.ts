@@ -7,7 +7,7 @@ import type { Agent, TurnRequest } from "../../engine/agent.ts";
 import { toOneLine } from "../../lib/text.ts";
 import { formatDuration } from "../../views/units.ts";
 import { REFUSAL, toFailedEnd } from "../output.ts";
-import type { Report } from "../runtime.ts";
+import type { ReportActivity } from "../runtime.ts";
 import { readFailure } from "./failures.ts";
 import { resultSchema } from "./messages.ts";
 import { describeRestart, describeStrayLine, type Launch, type Listener, startAgent } from "./process.ts";
@@ -164,7 +164,7 @@ export function openAcpHost(options: HostOptions) {
   async function takeTurn(
     started: Started,
     request: TurnRequest,
-    report: Report,
+    report: ReportActivity,
     signal: AbortSignal,
   ): Promise<TurnEnd> {
     const { agent, profile, turns } = started;

@@ -77,7 +77,7 @@ export const askSchema = z.object({
   toolCall: toolCallSchema,
   options: toLenientList(z.object({ optionId: z.string(), kind: z.string() })),
 });
-export type Ask = z.infer<typeof askSchema>;
+export type PermissionAsk = z.infer<typeof askSchema>;
 
 export const helloSchema = z.object({
   protocolVersion: z.number(),

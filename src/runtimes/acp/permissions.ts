@@ -19,7 +19,10 @@ function isDangling(path: string): boolean {
   }
 }
 
-export function findCommand({ kind, rawInput, title }: ToolUpdate, { titleIsCommand }: Profile): string | undefined {
+export function findShellCommand(
+  { kind, rawInput, title }: ToolUpdate,
+  { titleIsCommand }: Profile,
+): string | undefined {
   const command = rawInput?.command ?? (titleIsCommand ? title : undefined);
   return kind === "execute" && typeof command === "string" ? command : undefined;
 }
@@ -42,6 +45,6 @@ export function isAllowed(
   // An edit to git's or the agent's own settings could make any command run.
   const isSetting = (path: string): boolean => hasSealedName(path) || path.split("/").includes(".git");
   if (WRITING.includes(kind)) return isInProject && !paths.some((path) => isSetting(toPathFrom(top, path)));
-  const command = findCommand(call, profile);
+  const command = findShellCommand(call, profile);
   return command !== undefined && checks.includes(command.trim());
 }

@@ -11,7 +11,15 @@ import { getMessage } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/json.ts";
 import { takeTail, toOneLine } from "../../lib/text.ts";
 import { explainStartError } from "../start-errors.ts";
-import { type Ask, askSchema, type Hello, helloSchema, quotaSchema, type Update, updateSchema } from "./messages.ts";
+import {
+  askSchema,
+  type Hello,
+  helloSchema,
+  type PermissionAsk,
+  quotaSchema,
+  type Update,
+  updateSchema,
+} from "./messages.ts";
 import type { Profile } from "./profiles.ts";
 
 /** How long an agent has to answer the first request, and how much longer once it has printed something else. */
@@ -32,7 +40,7 @@ export class AgentGone extends Error {
 export interface Listener {
   update(session: string, update: Update): void;
   /** The id of the option that is chosen, if any is. */
-  ask(ask: Ask): string | undefined;
+  ask(ask: PermissionAsk): string | undefined;
   /** A line of the agent's output that is no message. */
   onStray(line: string): void;
 }

@@ -4,10 +4,10 @@ import type { TurnEnd } from "../../core/turn.ts";
 import type { ToolCall, TurnRequest } from "../../engine/agent.ts";
 import { toOneLine } from "../../lib/text.ts";
 import { Speech, toFailedEnd, toToolCall } from "../output.ts";
-import type { Report } from "../runtime.ts";
+import type { ReportActivity } from "../runtime.ts";
 import { findFailureInEnding } from "./failures.ts";
-import { type Ask, extractText, type ToolUpdate, type Update } from "./messages.ts";
-import { findCommand, isAllowed } from "./permissions.ts";
+import { extractText, type PermissionAsk, type ToolUpdate, type Update } from "./messages.ts";
+import { findShellCommand, isAllowed } from "./permissions.ts";
 import type { Profile } from "./profiles.ts";
 
 const ENDED = ["completed", "failed"];
@@ -25,7 +25,7 @@ interface TurnContext {
   request: TurnRequest;
   profile: Profile;
   approvesAll: boolean;
-  report: Report;
+  report: ReportActivity;
   /** The session's cost so far, and the tokens of one request, where updates tell them. */
   onUsage(usage: { sessionCost?: number | undefined; tokens?: number | undefined }): void;
 }
@@ -114,7 +114,7 @@ export class Turn {
     this.#calls.set(update.toolCallId, call);
     const { kind = "other", status = "", title = "", rawInput, locations, content, rawOutput } = call.known;
     if (!call.reported && (isAsked || status === "in_progress" || ENDED.includes(status))) {
-      const command = findCommand(call.known, this.context.profile);
+      const command = findShellCommand(call.known, this.context.profile);
       const input = JSON.stringify({ command, path: locations?.[0]?.path, description: title, ...rawInput });
       call.reported = toToolCall(kind === "execute" ? "shell" : kind, input);
       this.context.report(call.reported);
@@ -163,7 +163,7 @@ export class Turn {
   }
 
   /** The id of the option to choose. An option that would hold for later asks too is never taken. */
-  answer({ toolCall: asked, options }: Ask): string | undefined {
+  answer({ toolCall: asked, options }: PermissionAsk): string | undefined {
     this.#refused.delete(asked.toolCallId);
     const findOption = (kind: string): string | undefined => options.find((option) => option.kind === kind)?.optionId;
     if (this.#decide(asked, findOption("allow_once") !== undefined)) return findOption("allow_once");

@@ -3,8 +3,8 @@ import type { Failure, TurnEnd } from "../../core/turn.ts";
 import type { ToolCall } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
 import { Speech, toFailedEnd, toToolCall } from "../output.ts";
-import type { Reader } from "../program.ts";
-import type { Report } from "../runtime.ts";
+import type { OutputReader } from "../program.ts";
+import type { ReportActivity } from "../runtime.ts";
 import { type ClaudeEvent, type Clues, Event, readClaudeFailure, type Tokens } from "./events.ts";
 import { NO_TOTALS, readStoredTotals, type Totals } from "./transcript.ts";
 
@@ -24,7 +24,7 @@ const GUESSED_BUDGET: Failure = {
 const BROKE_OFF = toFailedEnd({ kind: "crashed", message: "`claude` was told to stop during the turn." });
 
 /** Reads the events of `claude -p`. */
-export class ClaudeReader implements Reader {
+export class ClaudeReader implements OutputReader {
   session: string | undefined;
   private file: string | undefined;
   private result: ClaudeEvent<{ type: "result" }> | undefined;
@@ -45,7 +45,7 @@ export class ClaudeReader implements Reader {
     private readonly findTranscript: (session: string) => string | undefined,
     resumed: string | undefined,
     private readonly lingerMs: number,
-    private readonly report: Report,
+    private readonly report: ReportActivity,
   ) {
     this.before = resumed ? readStoredTotals(findTranscript(resumed)) : NO_TOTALS;
   }

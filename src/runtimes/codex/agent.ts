@@ -5,7 +5,7 @@ import type { Agent } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
 import { toFailedEnd } from "../output.ts";
 import { CannotStart, createProgramAgent, explainExit, type Launchable, runProgram } from "../program.ts";
-import type { Opening, Report } from "../runtime.ts";
+import type { Opening, ReportActivity } from "../runtime.ts";
 import { CodexReader } from "./reader.ts";
 import { findSandboxWarnings, SANDBOX_NOTE } from "./sandbox.ts";
 import { Thread } from "./thread.ts";
@@ -52,7 +52,7 @@ export function createCodexAgent(options: CodexOptions): Agent {
   return createProgramAgent(async (request, listener, signal) => {
     const { directory, model, session } = request;
     const sandboxed = !request.readOnly && getSandboxMode(options) === "workspace-write" && !options.readOnlyLauncher;
-    const report: Report = (activity) => {
+    const report: ReportActivity = (activity) => {
       listener(activity);
       if (!sandboxed || activity.kind !== "result") return;
       for (const text of findSandboxWarnings(activity.output)) {

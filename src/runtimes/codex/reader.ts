@@ -3,8 +3,8 @@ import type { TurnEnd } from "../../core/turn.ts";
 import { parseJson } from "../../lib/json.ts";
 import { toOneLine } from "../../lib/text.ts";
 import { Speech, toFailedEnd } from "../output.ts";
-import type { Reader } from "../program.ts";
-import type { Report } from "../runtime.ts";
+import type { OutputReader } from "../program.ts";
+import type { ReportActivity } from "../runtime.ts";
 import { readCodexFailure, readRetryFailure } from "./failure.ts";
 import { type Thread, Tokens } from "./thread.ts";
 
@@ -21,7 +21,7 @@ const Event = z.discriminatedUnion("type", [
 ]);
 
 /** Reads the events of `codex exec --json`. */
-export class CodexReader implements Reader {
+export class CodexReader implements OutputReader {
   session: string | undefined;
   private hasReportedSession = false;
   private lastEvent: Extract<z.infer<typeof Event>, { type: `turn.${string}` }> | undefined;
@@ -29,7 +29,7 @@ export class CodexReader implements Reader {
 
   constructor(
     private readonly thread: Thread,
-    private readonly report: Report,
+    private readonly report: ReportActivity,
   ) {}
 
   readLine(line: string): void {

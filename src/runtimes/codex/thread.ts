@@ -4,7 +4,7 @@ import type { ToolCall } from "../../engine/agent.ts";
 import { parseJson } from "../../lib/json.ts";
 import { readLines } from "../file-lines.ts";
 import { toToolCall } from "../output.ts";
-import type { Report } from "../runtime.ts";
+import type { ReportActivity } from "../runtime.ts";
 import { type Clues, ErrorInfo } from "./failure.ts";
 import { toComparableResult } from "./results.ts";
 import { findTranscript, readHeader, type Transcript, walkTranscripts } from "./transcripts.ts";
@@ -54,7 +54,7 @@ export class Thread {
 
   constructor(
     private readonly folder: string,
-    private readonly report: Report,
+    private readonly report: ReportActivity,
   ) {}
 
   /** Passes over what earlier turns wrote, whichever process took them. */

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import type { Run } from "../../core/run.ts";
 import type { TurnEnd } from "../../core/turn.ts";
 import type { Agent, Disturbance, TurnRequest } from "../../engine/agent.ts";
-import type { Report } from "../runtime.ts";
+import type { ReportActivity } from "../runtime.ts";
 import { HOST_GONE, toTurnEnd } from "./host.ts";
 import { type HostRequest, lackedTools, READER_AGENT } from "./reader.ts";
 import { createEchoTest, type EchoTest } from "./stream.ts";
@@ -19,7 +19,7 @@ export interface OpenCodeOptions {
 interface Protocol {
   /** Subscribes to the host's events until `signal` aborts, and waits for the project to open. */
   connect(signal: AbortSignal): Promise<void>;
-  prompt(request: HostRequest, report: Report, signal: AbortSignal): Promise<TurnEnd>;
+  prompt(request: HostRequest, report: ReportActivity, signal: AbortSignal): Promise<TurnEnd>;
   hasReader(directory: string): Promise<boolean>;
   cleanUp?(): Promise<unknown>;
 }
@@ -108,7 +108,7 @@ export class Connection<HostEvent> {
   }
 
   /** Reports the session that a request has got, and gives the options for its turn. */
-  begin(session: string, { directory, readOnly }: TurnRequest, report: Report): TurnOptions {
+  begin(session: string, { directory, readOnly }: TurnRequest, report: ReportActivity): TurnOptions {
     const { auto, askTimeout } = this.run.settings;
     if (!readOnly && directory === this.run.directory) this.lastWorker = session;
     report({ kind: "session", id: session });

@@ -24,7 +24,7 @@ export function describeToolCall(name: string, { description, ...input }: Record
 }
 
 /** One answer of the model's. */
-export interface Step {
+export interface ModelStep {
   texts: Map<string, string>;
   callsTools: boolean;
   /** Why the model stopped, once it has. */
@@ -38,7 +38,7 @@ const CUT_SHORT = ["length", "content-filter", "error"];
  * A turn has several closing steps when the host compacts and continues, or the user types into it. It has none if its
  * last step was cut short, since the missing words might have taken a promise or a verdict back.
  */
-export function assembleReply(steps: Step[]): TurnEnd {
+export function assembleReply(steps: ModelStep[]): TurnEnd {
   const whole = !CUT_SHORT.includes(steps.at(-1)?.finish ?? "");
   const joinTexts = (closing: boolean): string =>
     steps

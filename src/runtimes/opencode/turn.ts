@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { TurnEnd } from "../../core/turn.ts";
 import { REFUSAL } from "../output.ts";
-import type { Report } from "../runtime.ts";
+import type { ReportActivity } from "../runtime.ts";
 
 export const NO_ANSWER = "Nobody is here to answer. Decide yourself, and say what you assumed.";
 
@@ -14,7 +14,7 @@ export interface TurnOptions {
   session: string;
   /** Whether we approve the host's permission asks, and how long a person has to answer an ask or a question first. */
   asks: { approve: boolean; waitMs: number };
-  report: Report;
+  report: ReportActivity;
 }
 
 /** What OpenCode 1 and 2 each do in their own way. */

@@ -7,10 +7,10 @@ import { type Content, type Html, html } from "./html.ts";
 const LENGTHS = { row: 200, whole: 400, context: 80, changed: 10_000, compared: 200_000 };
 /** Two lines that differ in more words than this are taken to differ from the first of them to the last. */
 const MOST_EDITS = 100;
-const KINDS: Record<string, Line["kind"]> = { "+": "ins", "-": "del", " ": "same" };
+const KINDS: Record<string, DiffLine["kind"]> = { "+": "ins", "-": "del", " ": "same" };
 const SIGNS = { ins: "+", del: "−", same: "", info: "" };
 
-export interface Line {
+export interface DiffLine {
   kind: "ins" | "del" | "same" | "info";
   text: string;
   before?: number | undefined;
@@ -25,8 +25,8 @@ interface Piece {
 }
 
 /** Pairs each run of removed lines with the added ones that follow it, in their order. */
-function pairLines(lines: readonly Line[]): void {
-  let removed: Line[] = [];
+function pairLines(lines: readonly DiffLine[]): void {
+  let removed: DiffLine[] = [];
   let paired = 0;
   for (const line of lines) {
     if (line.kind === "same" || line.text.startsWith("@@") || (line.kind === "del" && paired > 0)) {
@@ -42,8 +42,8 @@ function pairLines(lines: readonly Line[]): void {
 }
 
 /** The patch may be cut anywhere and have secrets masked, so its counts of lines are not relied on. */
-export function readLines(patch: string): Line[] {
-  const lines: Line[] = [];
+export function readDiffLines(patch: string): DiffLine[] {
+  const lines: DiffLine[] = [];
   let next: { before: number; after: number } | undefined;
   for (const row of patch.split("\n")) {
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(row);
@@ -63,12 +63,12 @@ export function readLines(patch: string): Line[] {
 }
 
 /** The room that a line takes at most. */
-function countRows({ kind, text }: Line): number {
+function countRows({ kind, text }: DiffLine): number {
   const shown = Math.min(text.length, kind === "ins" || kind === "del" ? LENGTHS.changed : LENGTHS.whole);
   return 1 + Math.floor(shown / LENGTHS.row);
 }
 
-export const sumRows = (lines: readonly Line[]): number => lines.reduce((sum, line) => sum + countRows(line), 0);
+export const sumRows = (lines: readonly DiffLine[]): number => lines.reduce((sum, line) => sum + countRows(line), 0);
 
 /** For lines that are too long or too unlike to be compared word by word. */
 function compareEnds(text: string, other: string): Piece[] {
@@ -102,7 +102,7 @@ function elide(text: string, limit: number, noun = "characters"): Content {
 }
 
 /** `room` is in characters. */
-function drawText({ kind, text, other }: Line, room: number): Content {
+function drawText({ kind, text, other }: DiffLine, room: number): Content {
   if (kind === "same" || kind === "info") return elide(text, LENGTHS.whole);
   const pieces = other === undefined ? [] : compareWords(text, other);
   const changed = pieces.filter(({ isChanged }) => isChanged);
@@ -117,7 +117,7 @@ function drawText({ kind, text, other }: Line, room: number): Content {
 }
 
 /** The first lines, within so many rows, and how many those are. */
-export function drawLines(lines: readonly Line[], rows: number): { drawn: Html; count: number } {
+export function drawLines(lines: readonly DiffLine[], rows: number): { drawn: Html; count: number } {
   const drawn: Content[] = [];
   let left = rows;
   let highest = 0;

@@ -4,7 +4,7 @@ import { groupBy } from "../../lib/collections.ts";
 import { shareFairly } from "../../lib/fair-shares.ts";
 import { listSome, pluralize } from "../../lib/text.ts";
 import { describeMode, namePaths, nameStatus } from "../units.ts";
-import { drawLines, type Line, sumRows } from "./diff-lines.ts";
+import { type DiffLine, drawLines, sumRows } from "./diff-lines.ts";
 import { type Content, drawCutNote, fold, type Html, html } from "./html.ts";
 
 /** A file whose lines are shown gets at least so many rows. If the room is short, fewer files are shown. */
@@ -17,7 +17,7 @@ const STATUS_ORDER = ["deleted", "modified", "renamed", "added"];
 export interface FileDiff {
   change: Change;
   /** Absent if the patch was not read. */
-  lines: Line[] | undefined;
+  lines: DiffLine[] | undefined;
   /** The patch goes on beyond `lines`. */
   isCut: boolean;
   /** What the lines do not show, such as that their endings changed. */

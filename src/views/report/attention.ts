@@ -11,7 +11,7 @@ import { describeClimbs } from "../ladder.ts";
 import { describeFinding, describeGaps, describeTolerated, listLatestChecks, toProofData } from "../proof.ts";
 import { describeRequirement } from "../requirements.ts";
 import type { Field } from "../units.ts";
-import { type Evidence, hasMovedOn, listUnverified, wasApproved } from "./evidence.ts";
+import { hasMovedOn, listUnverified, type ReportEvidence, wasApproved } from "./evidence.ts";
 
 /** In the order in which they are shown. The names are part of the JSON output. */
 const KINDS = {
@@ -43,7 +43,7 @@ export const spellItem = ({ story, text }: Attention): string =>
 const nameTask = (run: Run, id: string): string => (run.policy.namesTasks ? ` in ${toOneLine(id, 60)}` : "");
 
 /** The unmet requirements of a task that did not land, less those that the report's own list has. */
-function describeObjections(run: Run, task: Task, { requirements }: Evidence): string[] {
+function describeObjections(run: Run, task: Task, { requirements }: ReportEvidence): string[] {
   if (task.step === "done") return [];
   const isListed = ({ text }: Requirement): boolean =>
     !run.policy.namesTasks && requirements.some((each) => each.text === text);
@@ -117,7 +117,7 @@ function listGaps(run: Run, total: Total | undefined, { flaky, notExamined }: Re
   ];
 }
 
-export function listAttention(run: Run, total: Total | undefined, evidence: Evidence): Attention[] {
+export function listAttention(run: Run, total: Total | undefined, evidence: ReportEvidence): Attention[] {
   const proof = toProofData(run);
   const editedTests = [...new Set(run.tasks.flatMap((each) => (each.step === "failed" ? [] : each.files.editedTests)))];
   const unread = total?.unreadManifests ?? [];

@@ -28,7 +28,7 @@ import {
   type Verdict,
 } from "../verdict.ts";
 import { type Attention, listAttention } from "./attention.ts";
-import { type Evidence, gatherEvidence } from "./evidence.ts";
+import { gatherReportEvidence, type ReportEvidence } from "./evidence.ts";
 import { type Fate, hasChangedSince, isGone, UNTOUCHED, type Whereabouts } from "./fate.ts";
 import { type KeptRow, listKept } from "./kept.ts";
 import { describeMergeState, listDetails, listPlaces } from "./outcome.ts";
@@ -57,7 +57,7 @@ export interface IterationRow extends Usage {
 }
 
 /** No text in a report holds a secret or a control character. Each rendering must still escape its own markup. */
-export interface Report extends Evidence {
+export interface Report extends ReportEvidence {
   runId: string;
   startedAt: string;
   isDone: boolean;
@@ -177,7 +177,7 @@ function showRequest(run: Run): string | null {
 }
 
 /** Drops the requirements and probes of work that the user has since removed. */
-function keepStanding(run: Run, evidence: Evidence, fate: Fate): Evidence {
+function keepStanding(run: Run, evidence: ReportEvidence, fate: Fate): ReportEvidence {
   const stands = ({ story = run.tasks[0]?.id ?? "" }: { story?: string | undefined }): boolean =>
     !isGone(fate, story) && !(fate.isDiscarded && !run.tasks.some(({ commit }) => commit));
   return { ...evidence, requirements: evidence.requirements.filter(stands), probes: evidence.probes.filter(stands) };
@@ -186,7 +186,7 @@ function keepStanding(run: Run, evidence: Evidence, fate: Fate): Evidence {
 export function buildReport(run: Run, { total, fate = UNTOUCHED, kept = [], mask, ...reader }: ReportOptions): Report {
   const { namesTasks } = run.policy;
   const firstLine = /\S.*/.exec(mask(takeHead(run.request, REQUEST_LIMIT)))?.[0].replace(/^#+ /, "");
-  const evidence = keepStanding(run, gatherEvidence(run, reader.inPullRequest), fate);
+  const evidence = keepStanding(run, gatherReportEvidence(run, reader.inPullRequest), fate);
   const findSubject = (tree: string): Subject => describeSubject(run, total, tree, hasChangedSince(fate));
   const report: Report = {
     runId: run.id,

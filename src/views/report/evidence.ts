@@ -7,7 +7,7 @@ import { describeNoSandbox, type ProbeRow, toShownProbe } from "../probes.ts";
 import type { RequirementRow } from "../requirements.ts";
 import { keepPresent } from "../units.ts";
 
-export interface Evidence {
+export interface ReportEvidence {
   requirements: RequirementRow[];
   probes: ProbeRow[];
   /** What a reader must know to weigh the requirements and probes. */
@@ -80,7 +80,7 @@ function showOfLoop(run: Run, inPullRequest: boolean): Shown[] {
   return active ? [showRepeated(active, tree)] : [];
 }
 
-export function gatherEvidence(run: Run, inPullRequest = false): Evidence {
+export function gatherReportEvidence(run: Run, inPullRequest = false): ReportEvidence {
   const { namesTasks } = run.policy;
   const shown = namesTasks ? showOfBacklog(run, inPullRequest) : showOfLoop(run, inPullRequest);
   const nameStory = ({ id }: Task) => (namesTasks ? { story: id } : {});

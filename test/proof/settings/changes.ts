@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import type { Change, Version } from "../../../src/proof/change.ts";
+import type { ChangeToRead, Version } from "../../../src/proof/change.ts";
 import { readSettings } from "../../../src/proof/check-settings.ts";
-import type { Kind } from "../../../src/proof/finding.ts";
+import type { FindingKind } from "../../../src/proof/finding.ts";
 
 export type Files = Record<string, string>;
 /** New texts by path. A pair replaces a part of the old text, and null deletes the file. */
@@ -13,7 +13,7 @@ const versionOf = (files: Files): Version => ({
   filesHolding: async (texts) => Object.keys(files).filter((path) => texts.some((text) => files[path]!.includes(text))),
 });
 
-export function changeOf(before: Files, edits: Edits, ...commands: string[]): Change {
+export function changeOf(before: Files, edits: Edits, ...commands: string[]): ChangeToRead {
   const after = { ...before };
   for (const [path, edit] of Object.entries(edits)) {
     if (edit === null) delete after[path];
@@ -30,7 +30,7 @@ export const manifest = (scripts: Files, rest: object = {}): Files => ({
 });
 
 /** Each change gives findings of this kind alone, and one of them says the text. */
-export function finds(kind: Kind, cases: Record<string, [change: Change, text: string]>): void {
+export function finds(kind: FindingKind, cases: Record<string, [change: ChangeToRead, text: string]>): void {
   test.each(Object.entries(cases))(`${kind}: %s`, async (_, [change, text]) => {
     const { findings } = await readSettings(change);
     expect([...new Set(findings.map((finding) => finding.kind))]).toEqual([kind]);
@@ -38,7 +38,7 @@ export function finds(kind: Kind, cases: Record<string, [change: Change, text: s
   });
 }
 
-export function passes(cases: Record<string, Change>): void {
+export function passes(cases: Record<string, ChangeToRead>): void {
   test.each(Object.entries(cases))("no finding: %s", async (_, change) => {
     expect(await readSettings(change)).toMatchObject({ findings: [], gaps: [] });
   });

@@ -5,7 +5,7 @@ import { listValues } from "../../../proof/settings/scripts/script.ts";
 import { spellBuildTool } from "../environments.ts";
 import { isAside, isBelow, keepOutermost, type Layout, listOwnFiles } from "../layout.ts";
 import { IS_WINDOWS, joinWords } from "../lines.ts";
-import { type Found, readOption, type Survey } from "../survey.ts";
+import { type FoundCheck, readOption, type Survey } from "../survey.ts";
 
 const MOST_FILES_READ = 300;
 const JVM_TEST = /(?:^|\/)src\/(?:test|\w+Test)\/.*\.(?:java|kt|scala|groovy|clj)$|Tests?\.(?:java|kt)$/;
@@ -40,11 +40,11 @@ function chooseGoOptions(runs: readonly string[][]): string[] {
   return [...(isShort ? ["-short"] : []), ...(hasTags ? [`-tags=${tags[0]}`] : [])];
 }
 
-export function findGoSuites(survey: Survey): Found[] {
+export function findGoSuites(survey: Survey): FoundCheck[] {
   const { layout } = survey;
   const modules = layout.findFoldersWith(/^go\.mod$/);
   const projects = survey.findProjects(/^go\.mod$/);
-  return projects.flatMap((folder): Found[] => {
+  return projects.flatMap((folder): FoundCheck[] => {
     const own = listOwnFiles(layout, folder, modules).filter((path) => path.endsWith(".go"));
     const sources = own.filter((path) => !/(?:^|\/)(?:[._]|testdata\/|vendor\/)/.test(posix.relative(folder, path)));
     if (sources.some((path) => path.endsWith("_test.go"))) {
@@ -74,9 +74,9 @@ async function mayHaveRustTests(layout: Layout, sources: readonly string[]): Pro
   return hasMatchingFile(layout, sources, RUST_TEST);
 }
 
-export async function findCargoSuites(survey: Survey): Promise<Found[]> {
+export async function findCargoSuites(survey: Survey): Promise<FoundCheck[]> {
   const { layout } = survey;
-  const suites: Found[] = [];
+  const suites: FoundCheck[] = [];
   const workspaces: string[] = [];
   const crates = survey.findProjects(/^Cargo\.toml$/);
   for (const folder of crates) {
@@ -114,7 +114,7 @@ function chooseMavenPhase(survey: Survey, folder: string): string {
   return hasModules && isPackaged ? "package" : "test";
 }
 
-function makeJvmSuite(survey: Survey, folder: string): Found {
+function makeJvmSuite(survey: Survey, folder: string): FoundCheck {
   const { layout } = survey;
   const prefersGradle =
     listCiRuns(survey, "Gradle", folder).length > 0 && listCiRuns(survey, "Maven", folder).length === 0;
@@ -127,7 +127,7 @@ function makeJvmSuite(survey: Survey, folder: string): Found {
   return { folder, name: "gradle", kind: "tests", line: spellBuildTool(layout, folder, "gradle", args) };
 }
 
-export function findJvmSuites(survey: Survey): Found[] {
+export function findJvmSuites(survey: Survey): FoundCheck[] {
   const { layout } = survey;
   const isTested = (folder: string): boolean => layout.listFilesUnder(folder).some((path) => JVM_TEST.test(path));
   // React Native and Flutter generate such a folder, with a sample test.
@@ -153,8 +153,8 @@ function spellCmake(options: readonly string[]): string {
 }
 
 /** A folder that also has CMake or a Python manifest is left to those, which run the same tests. */
-export async function findMesonSuites({ layout, findProjects }: Survey): Promise<Found[]> {
-  const suites: Found[] = [];
+export async function findMesonSuites({ layout, findProjects }: Survey): Promise<FoundCheck[]> {
+  const suites: FoundCheck[] = [];
   const line = spellFreshBuild((build) => [`meson setup ${build}`, `meson test -C ${build} --print-errorlogs`]);
   for (const folder of keepOutermost(findProjects(/^meson\.build$/))) {
     if (layout.has(folder, "CMakeLists.txt", "pyproject.toml")) continue;
@@ -165,9 +165,9 @@ export async function findMesonSuites({ layout, findProjects }: Survey): Promise
   return suites;
 }
 
-export async function findCmakeSuites(survey: Survey): Promise<Found[]> {
+export async function findCmakeSuites(survey: Survey): Promise<FoundCheck[]> {
   const { layout } = survey;
-  const suites: Found[] = [];
+  const suites: FoundCheck[] = [];
   for (const folder of keepOutermost(survey.findProjects(/^CMakeLists\.txt$/))) {
     const lists = layout.listFilesUnder(folder).filter((path) => /(?:^|\/)CMakeLists\.txt$|\.cmake$/.test(path));
     // A subfolder of the tests usually holds fixtures, but in CMake it often declares tests.

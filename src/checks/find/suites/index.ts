@@ -1,17 +1,25 @@
 // Every test suite of a project, each once.
 import { isInside, joinPath } from "../../../proof/settings/project.ts";
 import { listTasks, TASK_RUNNERS } from "../../../proof/settings/scripts/tasks.ts";
-import { type Action, canFailTests, mayRunTests, reachesOut, type Trace, traceCommand, watches } from "../actions.ts";
+import {
+  type CommandTrace,
+  canFailTests,
+  mayRunTests,
+  type ProgramCall,
+  reachesOut,
+  traceCommand,
+  watches,
+} from "../actions.ts";
 import { keepOutermost, type Layout } from "../layout.ts";
 import { spellInFolder } from "../lines.ts";
-import type { Found, Survey } from "../survey.ts";
+import type { FoundCheck, Survey } from "../survey.ts";
 import { findCargoSuites, findCmakeSuites, findGoSuites, findJvmSuites, findMesonSuites } from "./compiled.ts";
 import { findNodeSuites } from "./node.ts";
 import { findOtherSuites } from "./others.ts";
 import { findPythonSuites } from "./python.ts";
 
-export type Traced = Found & Trace;
-type IsKnown = (suite: Found) => boolean;
+export type Traced = FoundCheck & CommandTrace;
+type IsKnown = (suite: FoundCheck) => boolean;
 
 const TEST_TARGETS = [
   { runner: TASK_RUNNERS.make, names: ["test", "tests", "check"] },
@@ -30,11 +38,11 @@ const TEST_SCRIPTS = [
   "tests/run.sh",
 ];
 
-export async function traceFound(layout: Layout, found: Found): Promise<Traced> {
+export async function traceFound(layout: Layout, found: FoundCheck): Promise<Traced> {
   return { ...found, ...(await traceCommand(layout, spellInFolder(found.folder, found.line))) };
 }
 
-function isRunBy(suites: readonly Traced[], { tool, step }: Action): boolean {
+function isRunBy(suites: readonly Traced[], { tool, step }: ProgramCall): boolean {
   return suites.some(({ actions }) =>
     actions.some((other) => other.tool === tool && other.step.folder === step.folder),
   );
@@ -45,7 +53,7 @@ function addsTests(layout: Layout, target: Traced, suites: readonly Traced[]): b
   const near = suites.filter(({ folder, kind }) => kind === "tests" && isInside(folder, target.folder));
   if (near.length === 0) return true;
   if (target.actions.some(reachesOut)) return false;
-  const runsOwnTest = ({ step }: Action): boolean =>
+  const runsOwnTest = ({ step }: ProgramCall): boolean =>
     step.words.slice(0, 2).some((word) => /test/.test(word) && layout.paths.has(joinPath(step.folder, word)));
   const knownTools = new Set(near.flatMap(({ actions }) => actions.map(({ tool }) => tool)));
   return target.actions.some((action) => {
@@ -88,7 +96,8 @@ async function findTestScript(layout: Layout): Promise<Traced[]> {
 /** `known` are the commands of suites that were found earlier. A suite that the work adds does not replace those. */
 export async function findSuites(survey: Survey, known: readonly string[]): Promise<Traced[]> {
   const isKnown: IsKnown = ({ folder, line }) => known.includes(spellInFolder(folder, line));
-  const trace = (found: Found[]): Promise<Traced[]> => Promise.all(found.map((one) => traceFound(survey.layout, one)));
+  const trace = (found: FoundCheck[]): Promise<Traced[]> =>
+    Promise.all(found.map((one) => traceFound(survey.layout, one)));
   const scripts = await trace(await findNodeSuites(survey));
   const native = await trace([
     ...(await findPythonSuites(survey)),

@@ -2,13 +2,13 @@
 import { posix } from "node:path";
 import { isInside } from "../../../proof/settings/project.ts";
 import {
-  type Action,
+  type CommandTrace,
   canFailTests,
   listTargets,
   mayRunTests,
   needsBrowser,
+  type ProgramCall,
   reachesOut,
-  type Trace,
   traceCommand,
   watches,
 } from "../actions.ts";
@@ -16,9 +16,9 @@ import { EXECUTE, findPackageManager, spellScript } from "../environments.ts";
 import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
 import { joinWords, spellInFolder } from "../lines.ts";
 import { FAN_OUT, mapWorkspaces, readManifest } from "../packages.ts";
-import type { Found, Survey } from "../survey.ts";
+import type { FoundCheck, Survey } from "../survey.ts";
 
-type Suite = Found & Trace;
+type Suite = FoundCheck & CommandTrace;
 
 /** What stands in for a `test` script that is missing or watches, the likeliest first. */
 const STAND_INS = [
@@ -51,10 +51,10 @@ async function traceScript(layout: Layout, folder: string, script: string): Prom
   return { ...trace, folder, name: `package.json ${script}`, line, kind: "tests" };
 }
 
-const fansOut = ({ actions, calls }: Trace): boolean =>
+const fansOut = ({ actions, calls }: CommandTrace): boolean =>
   [...calls, ...actions.map(({ step }) => step)].some(({ words }) => FAN_OUT.test(words.join(" ")));
-const runsTests = ({ actions }: Trace): boolean => actions.some(mayRunTests) && !actions.some(watches);
-const runsAnywhere = ({ actions }: Trace): boolean =>
+const runsTests = ({ actions }: CommandTrace): boolean => actions.some(mayRunTests) && !actions.some(watches);
+const runsAnywhere = ({ actions }: CommandTrace): boolean =>
   !actions.some((action) => needsBrowser(action) || reachesOut(action));
 
 /** Turborepo and Nx build what a package needs before they test it, so they are better than the packages' scripts. */
@@ -122,7 +122,7 @@ async function findScriptedSuite(layout: Layout, folder: string): Promise<Suite 
 /** Whether the suite is only a script that came with a template, in a package that has no test yet. */
 function isIdle(layout: Layout, { folder, actions }: Suite): boolean {
   const runners = actions.filter(mayRunTests);
-  const mayBeIdle = (runner: Action): boolean =>
+  const mayBeIdle = (runner: ProgramCall): boolean =>
     runner.role === "tests" &&
     (folder !== "." || runner.line.includes("--passWithNoTests")) &&
     listTargets(layout, runner).length === 0;
@@ -132,7 +132,7 @@ function isIdle(layout: Layout, { folder, actions }: Suite): boolean {
 }
 
 /** Whether a runner that starts in a workspace's root also finds the tests of the member. */
-async function looksInto(layout: Layout, runner: Action, member: string): Promise<boolean> {
+async function looksInto(layout: Layout, runner: ProgramCall, member: string): Promise<boolean> {
   const root = runner.step.folder;
   const targets = listTargets(layout, runner).filter((path) => !RUNNER_SETTINGS.test(posix.basename(path)));
   if (targets.length > 0) return targets.some((target) => isInside(member, target));
@@ -154,7 +154,7 @@ async function coversMember(layout: Layout, root: Suite, member: Suite): Promise
 }
 
 /** Whether one of the suites already runs the runner on the same files. */
-function isRun(layout: Layout, action: Action, suites: readonly Suite[]): boolean {
+function isRun(layout: Layout, action: ProgramCall, suites: readonly Suite[]): boolean {
   const targets = listTargets(layout, action);
   const others = suites.flatMap(({ actions }) => actions);
   return others.some((other) => {
@@ -180,7 +180,7 @@ async function addSuitesOfCi({ layout, ci }: Survey, packages: readonly string[]
   }
 }
 
-export async function findNodeSuites(survey: Survey): Promise<Found[]> {
+export async function findNodeSuites(survey: Survey): Promise<FoundCheck[]> {
   const { layout } = survey;
   const packages = survey.findProjects(/^package\.json$/);
   const roots = await mapWorkspaces(layout, packages);

@@ -6,7 +6,7 @@ import { mayRunTests, rewritesFiles, traceCommand, watches } from "../actions.ts
 import { spellPhp, spellRuby } from "../environments.ts";
 import { keepOutermost, type Layout, listOwnFiles } from "../layout.ts";
 import { quote, spellInFolder } from "../lines.ts";
-import type { Found, Survey } from "../survey.ts";
+import type { FoundCheck, Survey } from "../survey.ts";
 
 interface Convention {
   name: string;
@@ -120,12 +120,12 @@ const CONVENTIONS: readonly Convention[] = [
 ];
 
 /** Bats has no manifest, so its suites are found by their files alone. */
-function findBatsSuites({ layout }: Survey): Found[] {
+function findBatsSuites({ layout }: Survey): FoundCheck[] {
   const homes = ["test", "tests"].filter((home) => layout.listNamesIn(home).some((name) => name.endsWith(".bats")));
   return homes.map((home) => ({ folder: ".", name: `bats ${home}`, kind: "tests", line: `bats ${home}` }));
 }
 
-export async function findOtherSuites(survey: Survey): Promise<Found[]> {
+export async function findOtherSuites(survey: Survey): Promise<FoundCheck[]> {
   const { layout } = survey;
   const suites = findBatsSuites(survey);
   for (const { name, manifest, testFile, isRecursive, spell } of CONVENTIONS) {

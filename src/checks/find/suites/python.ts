@@ -1,11 +1,11 @@
 // The suites of Python projects.
 import { posix } from "node:path";
 import { isInside } from "../../../proof/settings/project.ts";
-import { type Action, listTargets, traceCommand } from "../actions.ts";
+import { listTargets, type ProgramCall, traceCommand } from "../actions.ts";
 import { findPython } from "../environments.ts";
 import { isAside, isBelow, type Layout, listOwnFiles } from "../layout.ts";
 import { IS_WINDOWS, joinWords, quote, spellInFolder } from "../lines.ts";
-import { type Found, readOption, type Survey } from "../survey.ts";
+import { type FoundCheck, readOption, type Survey } from "../survey.ts";
 
 const MANIFEST =
   /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements[\w-]*\.txt|Pipfile|tox\.ini|pytest\.(?:ini|toml)|manage\.py)$/;
@@ -28,8 +28,8 @@ interface PythonProject {
 const leaveTestFolder = (path: string): string => posix.dirname(path).replace(/(?:^|\/)tests?(?:\/.*)?$/, "") || ".";
 
 /** How the project itself starts the runner: in CI, or else by its Makefile or tox. */
-async function findOwnRuns({ layout, ciTests }: Survey, folder: string, runner: RegExp): Promise<Action[]> {
-  const isOwn = ({ line, step }: Action): boolean => runner.test(line) && step.folder === folder;
+async function findOwnRuns({ layout, ciTests }: Survey, folder: string, runner: RegExp): Promise<ProgramCall[]> {
+  const isOwn = ({ line, step }: ProgramCall): boolean => runner.test(line) && step.folder === folder;
   if (ciTests.some(isOwn)) return ciTests.filter(isOwn);
   for (const [file, line] of Object.entries({ Makefile: "make test", "tox.ini": "tox -e py" })) {
     const trace = layout.has(folder, file) ? await traceCommand(layout, spellInFolder(folder, line)) : undefined;
@@ -39,7 +39,7 @@ async function findOwnRuns({ layout, ciTests }: Survey, folder: string, runner: 
 }
 
 /** The options by which the project's own runs choose their tests. If one run chooses none, all tests are run. */
-function chooseTests(layout: Layout, { folder, inner }: PythonProject, runs: readonly Action[]): string[] {
+function chooseTests(layout: Layout, { folder, inner }: PythonProject, runs: readonly ProgramCall[]): string[] {
   const listed = runs.map((run) => listTargets(layout, run).filter((path) => !/\.(?:ini|toml|cfg)$/.test(path)));
   const all = listed.some((paths) => paths.length === 0) ? [] : [...new Set(listed.flat())];
   const paths = all.filter((path) => !all.some((outer) => isBelow(path, outer)));
@@ -53,7 +53,7 @@ function chooseTests(layout: Layout, { folder, inner }: PythonProject, runs: rea
   ];
 }
 
-function spellVariables(runs: readonly Action[]): string {
+function spellVariables(runs: readonly ProgramCall[]): string {
   const env = IS_WINDOWS ? {} : (runs[0]?.step.env ?? {});
   const names = PASSED_ON.filter((name) => /^[\w.:/-]+$/.test(env[name] ?? ""));
   return names.map((name) => `${name}=${env[name]} `).join("");
@@ -77,7 +77,7 @@ async function spellUnittest(layout: Layout, { folder, tests }: PythonProject): 
 /** What follows `python` to run a suite, and the project's own runs whose variables it needs. */
 interface Launch {
   args: string;
-  runs?: readonly Action[];
+  runs?: readonly ProgramCall[];
 }
 
 /** Django's runner, the project's own script, or unittest. */
@@ -121,7 +121,7 @@ async function chooseRunner(survey: Survey, project: PythonProject, lacksPytest:
   return { args: joinWords(["-m", "pytest", ...files, ...chooseTests(layout, project, runs)]), runs };
 }
 
-async function findSuite(survey: Survey, project: PythonProject): Promise<Found | undefined> {
+async function findSuite(survey: Survey, project: PythonProject): Promise<FoundCheck | undefined> {
   const { folder } = project;
   const environment = await findPython(survey.layout, folder);
   const launch = await chooseRunner(survey, project, environment.lacks?.("pytest") ?? false);
@@ -139,7 +139,7 @@ async function collects(layout: Layout, outer: string, inner: string): Promise<b
   return !hasOwnSettings && !layout.has(inner, ...OWN_ENVIRONMENT, "pyproject.toml", "setup.py");
 }
 
-export async function findPythonSuites(survey: Survey): Promise<Found[]> {
+export async function findPythonSuites(survey: Survey): Promise<FoundCheck[]> {
   const { layout } = survey;
   const declared = survey
     .findProjects(MANIFEST)
@@ -152,7 +152,7 @@ export async function findPythonSuites(survey: Survey): Promise<Found[]> {
   const isTestedInCi = survey.ciTests.some(
     ({ tool, step }) => /^(?:pytest|unittest)$/.test(tool) && step.folder === ".",
   );
-  const suites: Found[] = [];
+  const suites: FoundCheck[] = [];
   for (const folder of new Set([".", ...folders])) {
     const own = listOwnFiles(layout, folder, folders).filter((path) => TEST_FILE.test(path));
     const relative = own.map((path) => posix.relative(folder, path));

@@ -2,8 +2,8 @@
 import type { Node } from "jsonc-parser";
 import { toPlainWord } from "../../../lib/text.ts";
 import type { Candidate } from "../account.ts";
-import type { Entry } from "../document.ts";
-import type { Reason } from "../remarks.ts";
+import type { StoryEntry } from "../document.ts";
+import type { RemarkReason } from "../remarks.ts";
 import { classifyState } from "../states.ts";
 
 const NAME_KEY = /^(?:title|name|description|desc|summary|subject|content|text|task|story|feature|(?:story|task)?id)$/;
@@ -45,7 +45,7 @@ function* visitAll(root: Node): Generator<Visit> {
 const isSettled = ({ value }: Node): boolean =>
   value === true || (classifyState(String(value)) ?? "pending") !== "pending";
 
-export function takeCensus(root: Node, entries: readonly Entry[]): Candidate[] {
+export function takeCensus(root: Node, entries: readonly StoryEntry[]): Candidate[] {
   const names = new Set(entries.flatMap(({ story }) => [story.id, story.title]).filter(Boolean));
   const starts = new Set(entries.map(({ offset }) => offset));
   const isKnown = (node: Node): boolean => !node.children && names.has(String(node.value));
@@ -69,7 +69,7 @@ export function takeCensus(root: Node, entries: readonly Entry[]): Candidate[] {
       (named.length > 0 && states.length > 0 && key !== "" && key !== "project");
     if (!isLikeTask) return [];
 
-    function findReason(): Reason {
+    function findReason(): RemarkReason {
       if (keys.some((each) => TEXT_KEY.test(each))) return "text";
       if (list && phaseLists.has(list)) return "other-list";
       // Other lists number their entries too, so a bare number names no story.

@@ -1,9 +1,9 @@
 // A story file whose syntax has been read into a JSON tree.
 import type { Node } from "jsonc-parser";
 import type { Splice } from "../../../lib/splice.ts";
-import type { Doubt } from "../account.ts";
+import type { Ambiguity } from "../account.ts";
 import { fitParts, LIMITS } from "../context.ts";
-import { type Entry, type PlanSource, quoteText, type StoryDocument } from "../document.ts";
+import { type PlanSource, quoteText, type StoryDocument, type StoryEntry } from "../document.ts";
 import { takeCensus } from "./census.ts";
 import { describeField } from "./describe.ts";
 import type { Lists } from "./lists.ts";
@@ -87,7 +87,7 @@ function createCommentReader({ text }: PlanSource, comments: readonly Comment[])
 export function openData(source: PlanSource, found: Lists & { syntax: Syntax; comments?: Comment[] }): StoryDocument {
   const { lists, syntax, comments = [] } = found;
   const warnings: string[] = [];
-  const doubts: Doubt[] = [];
+  const doubts: Ambiguity[] = [];
   const file: JsonFile = { source, syntax, objects: [], entries: [] };
   const takeComments = createCommentReader(source, comments);
   const opening = takeComments(lists[0]?.node.offset ?? 0);
@@ -100,7 +100,7 @@ export function openData(source: PlanSource, found: Lists & { syntax: Syntax; co
       if (!story.done) story.setAside ||= setAside;
       if (isDone && !story.done && !story.setAside)
         doubts.push({ kind: "not-done", offset: node.offset, subject: section });
-      const edit: Entry["edit"] = (fields) => editJsonStory(file, object, story.id, fields);
+      const edit: StoryEntry["edit"] = (fields) => editJsonStory(file, object, story.id, fields);
       file.objects.push(object);
       file.entries.push({ story, offset: node.offset, end, section, edit });
     }

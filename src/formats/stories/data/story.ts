@@ -1,6 +1,6 @@
 // One story of a file in JSON or YAML.
 import { toPlainWord } from "../../../lib/text.ts";
-import type { Doubt } from "../account.ts";
+import type { Ambiguity } from "../account.ts";
 import { fitParts, LIMITS } from "../context.ts";
 import { makeErrorAt, quoteText } from "../document.ts";
 import { classifyState } from "../states.ts";
@@ -57,7 +57,7 @@ function listUnreadFields(object: JsonObject, titleKey = ""): Member[] {
   return [...object.listOthers(keys), ...object.findAll(KEYS.acceptanceCriteria).filter(saysMore)];
 }
 
-export function readStory(object: JsonObject, comments: string, warnings: string[], doubts: Doubt[]): Story {
+export function readStory(object: JsonObject, comments: string, warnings: string[], doubts: Ambiguity[]): Story {
   const id = object.readText(KEYS.id);
   const { title, description, key } = readWording(object);
   const { done, setAside, doubt } = readState(object);

@@ -1,15 +1,19 @@
 // Fields that we do not read, but that the author may expect us to act on.
 import { toPlainWord } from "../../../lib/text.ts";
-import type { Doubt } from "../account.ts";
-import type { Entry } from "../document.ts";
+import type { Ambiguity } from "../account.ts";
+import type { StoryEntry } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { FILE_CHECK_KEYS, JsonObject, KEYS, type Member } from "./object.ts";
 import { listDoneFields } from "./words.ts";
 
-const doubtField = (kind: GuessKind, { key, value }: Member): Doubt => ({ kind, offset: value.offset, subject: key });
+const doubtField = (kind: GuessKind, { key, value }: Member): Ambiguity => ({
+  kind,
+  offset: value.offset,
+  subject: key,
+});
 
 /** With no done field anywhere, a flag that differs between the stories may be the author's own word for it. */
-function findFlag(objects: readonly JsonObject[]): Doubt[] {
+function findFlag(objects: readonly JsonObject[]): Ambiguity[] {
   if (objects.some((object) => listDoneFields(object).length > 0)) return [];
   const flags = objects
     .flatMap((object) => object.listOthers(KEYS.noTestWrites))
@@ -34,7 +38,7 @@ const LOOKALIKES = [
 ] as const;
 
 /** One doubt for each key that looks like a check or a dependency, at its first use. */
-function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
+function findLookalikes(objects: readonly JsonObject[]): Ambiguity[] {
   return LOOKALIKES.flatMap(({ kind, keys, meant }) => {
     const found = objects
       .flatMap((object) => (object.findAll(meant).length > 0 ? [] : object.listOthers([])))
@@ -48,7 +52,7 @@ function findLookalikes(objects: readonly JsonObject[]): Doubt[] {
 }
 
 /** A list such as "completedTasks" that names an open story. */
-export function findDoneLists(owners: readonly JsonObject[], entries: readonly Entry[]): Doubt[] {
+export function findDoneLists(owners: readonly JsonObject[], entries: readonly StoryEntry[]): Ambiguity[] {
   const open = new Set(entries.flatMap(({ story }) => (story.done ? [] : story.id)));
   return owners
     .flatMap((owner) => owner.listOthers([]))
@@ -62,7 +66,7 @@ const listSettings = (owner: JsonObject): JsonObject[] =>
   owner.listOthers([]).flatMap(({ value }) => (value.type === "object" ? new JsonObject(owner.source, value) : []));
 
 /** `owners` hold the fields of the whole file. */
-export const findUnreadFields = (stories: readonly JsonObject[], owners: readonly JsonObject[]): Doubt[] => [
+export const findUnreadFields = (stories: readonly JsonObject[], owners: readonly JsonObject[]): Ambiguity[] => [
   ...findFlag(stories),
   ...findLookalikes([...owners, ...owners.flatMap(listSettings), ...stories]),
 ];

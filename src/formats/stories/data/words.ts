@@ -1,6 +1,6 @@
 // How a story in JSON or YAML says that it is done, and how urgent it is.
 import { toPlainWord } from "../../../lib/text.ts";
-import type { Doubt } from "../account.ts";
+import type { Ambiguity } from "../account.ts";
 import { makeErrorAt, type PlanSource, quoteText } from "../document.ts";
 import { classifyState, matchCase, toStateWord } from "../states.ts";
 import { NO_PRIORITY } from "../story.ts";
@@ -68,7 +68,7 @@ function refuseUnsureField(story: JsonObject): void {
 }
 
 /** A story is done only when every done field that it has says so. */
-export function readState(story: JsonObject): { done: boolean; setAside: string; doubt?: Doubt } {
+export function readState(story: JsonObject): { done: boolean; setAside: string; doubt?: Ambiguity } {
   if (listDoneFields(story).length === 0) refuseUnsureField(story);
   const members = listDoneFields(story).filter((member) => !isBlank(member));
   const aside = members.find(isAside);

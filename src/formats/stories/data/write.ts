@@ -1,6 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { applySplices, type Splice } from "../../../lib/splice.ts";
-import { type Entry, makeErrorAt, type PlanSource } from "../document.ts";
+import { makeErrorAt, type PlanSource, type StoryEntry } from "../document.ts";
 import type { StoryFields } from "../story.ts";
 import { type JsonObject, KEYS, type Member } from "./object.ts";
 import type { Syntax } from "./open.ts";
@@ -16,7 +16,7 @@ export interface JsonFile {
   source: PlanSource;
   syntax: Syntax;
   objects: JsonObject[];
-  entries: Entry[];
+  entries: StoryEntry[];
 }
 
 /** The fields that have a value, in the order of a new story. */

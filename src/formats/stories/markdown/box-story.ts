@@ -1,8 +1,8 @@
 // A story that is a checkbox.
 
 import type { Splice } from "../../../lib/splice.ts";
-import type { Doubt } from "../account.ts";
-import type { Entry, PlanSource } from "../document.ts";
+import type { Ambiguity } from "../account.ts";
+import type { PlanSource, StoryEntry } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { type Story, type StoryFields, storySchema } from "../story.ts";
 import { type Item, listOpenBoxes, readBox } from "./boxes.ts";
@@ -16,7 +16,7 @@ import {
   mentionsAside,
   mentionsDone,
 } from "./marks.ts";
-import { isRealHeading, joinLines, type Line, listOutwards } from "./outline.ts";
+import { isRealHeading, joinAtMargin, type Line, listOutwards } from "./outline.ts";
 import { isOnlyCheck, readChecks, writeCheck } from "./verify.ts";
 import {
   indentUnder,
@@ -50,7 +50,7 @@ function readDetails({
 
 function readState(
   { line, mark, title, details, isOptional }: Item,
-  doubts: Doubt[],
+  doubts: Ambiguity[],
 ): Pick<Story, "done" | "setAside"> {
   const doubt = (kind: GuessKind, subject = title): number => doubts.push({ kind, offset: line.start, subject });
   if (isTicked(mark)) {
@@ -69,13 +69,13 @@ function readState(
   return { done: false, setAside: "" };
 }
 
-export function readBoxStory(source: PlanSource, item: Item, doubts: Doubt[]): Entry {
+export function readBoxStory(source: PlanSource, item: Item, doubts: Ambiguity[]): StoryEntry {
   const { line, lead, title, details, under, section } = item;
   const { description, criteria, described, listed } = readDetails(item);
   const heading = listOutwards(section).find(isRealHeading);
   // Steps and code keep their order, their marks and their indentation.
   const isStructured = details.some((each) => each.kind === "code" || readBox(each));
-  const body = isStructured ? joinLines(details) : "";
+  const body = isStructured ? joinAtMargin(details) : "";
   const story = storySchema.parse({
     // The number of a box changes whenever the list is numbered anew, so it is no id.
     id: makeId(findStoryLabel(title)),

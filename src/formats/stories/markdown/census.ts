@@ -2,8 +2,8 @@
 
 import { groupBy } from "../../../lib/collections.ts";
 import { toPrintable } from "../../../lib/text.ts";
-import type { Candidate, Doubt } from "../account.ts";
-import type { Reason } from "../remarks.ts";
+import type { Ambiguity, Candidate } from "../account.ts";
+import type { RemarkReason } from "../remarks.ts";
 import { classifyState } from "../states.ts";
 import { readBox } from "./boxes.ts";
 import { BULLET, classifyStatus, findStateMark, findStoryLabel, isTicked, stripMarkup } from "./marks.ts";
@@ -78,7 +78,7 @@ function findPeers(parent: Section, { stories, groups }: Known): Set<Section> {
 }
 
 /** Why a heading is left out, if it is. Undefined for one that is only a part of some other text. */
-function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason | undefined {
+function judgeHeading(section: Section, isPeer: boolean, known: Known): RemarkReason | undefined {
   const { title, parent, lines, children } = section;
   const hasList = children.length > 0 || lines.some(({ text, kind }) => kind === "header" || BULLET.test(text));
   const isLabelled = hasNamedLabel(title);
@@ -104,7 +104,7 @@ function judgeHeading(section: Section, isPeer: boolean, known: Known): Reason |
   return isChapter && !isBackground(title) && (hasList || isPeer || isBesideStories) ? "like-work" : asText;
 }
 
-function findBox(line: Line, section: Section | undefined, reason: Reason | undefined): Candidate | undefined {
+function findBox(line: Line, section: Section | undefined, reason: RemarkReason | undefined): Candidate | undefined {
   const box = readBox(line);
   const match = box ? undefined : ANY_BOX.exec(line.text.slice(0, 500));
   if (!box && !match) return undefined;
@@ -186,7 +186,7 @@ function findRows(section: Section, index: number, known: Known): { line: Line; 
   });
 }
 
-function findInLines(section: Section, units: Units, known: Known, doubts: Doubt[]): Candidate[] {
+function findInLines(section: Section, units: Units, known: Known, doubts: Ambiguity[]): Candidate[] {
   const found = new Map<Line, Candidate>();
   for (const [index, line] of section.lines.entries()) {
     const rows = findRows(section, index, known);
@@ -209,7 +209,7 @@ function isPutAway(section: Section, { form }: Candidate): boolean {
   return above.some((each) => findAside(each.title)?.isSure || (form !== "box" && findDoneClaim(each) !== undefined));
 }
 
-export function takeCensus({ sections, comments }: Outline, units: Units, doubts: Doubt[]): Candidate[] {
+export function takeCensus({ sections, comments }: Outline, units: Units, doubts: Ambiguity[]): Candidate[] {
   const known = gatherKnown(sections, units);
   const peers = new Set([...known.groups].flatMap((group) => [...findPeers(group, known)]));
   const inSections = sections.flatMap((section) => {

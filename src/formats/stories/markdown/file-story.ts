@@ -1,13 +1,13 @@
 // A story that is a whole file, with its title and status in the front matter, as Backlog.md writes a task.
 import { InputError } from "../../../lib/errors.ts";
 import type { Splice } from "../../../lib/splice.ts";
-import type { Doubt } from "../account.ts";
-import type { Entry, PlanSource } from "../document.ts";
+import type { Ambiguity } from "../account.ts";
+import type { PlanSource, StoryEntry } from "../document.ts";
 import { classifyState, matchCase } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
 import { listOpenBoxes, listRequiredBoxes } from "./boxes.ts";
 import { stripMarkup } from "./marks.ts";
-import { joinLines, listLinesUnder, type Outline } from "./outline.ts";
+import { joinAtMargin, listLinesUnder, type Outline } from "./outline.ts";
 import { readChecks } from "./verify.ts";
 import { setTick } from "./write.ts";
 
@@ -26,7 +26,7 @@ export function refuseEdit({ name }: PlanSource): never {
 }
 
 /** Undefined unless the front matter has an id, a title and a status. */
-export function readFileStory(source: PlanSource, outline: Outline, doubts: Doubt[]): Entry | undefined {
+export function readFileStory(source: PlanSource, outline: Outline, doubts: Ambiguity[]): StoryEntry | undefined {
   const id = readField(outline, "id");
   const title = readField(outline, "title");
   const status = readField(outline, "status");
@@ -40,7 +40,7 @@ export function readFileStory(source: PlanSource, outline: Outline, doubts: Doub
     title: title.text,
     done: state === "done",
     setAside: state === "aside" ? status.text : "",
-    body: joinLines(lines),
+    body: joinAtMargin(lines),
     criteria: listRequiredBoxes(acceptance ? listLinesUnder(acceptance) : []).map((box) =>
       box.title.replace(/^#\d+ /, ""),
     ),

@@ -2,8 +2,8 @@
 
 import { InputError } from "../../../lib/errors.ts";
 import { detectLineEnd, type Splice } from "../../../lib/splice.ts";
-import type { Doubt } from "../account.ts";
-import type { Entry, PlanSource } from "../document.ts";
+import type { Ambiguity } from "../account.ts";
+import type { PlanSource, StoryEntry } from "../document.ts";
 import type { GuessKind } from "../remarks.ts";
 import { matchCase, type State } from "../states.ts";
 import { type StoryFields, storySchema } from "../story.ts";
@@ -22,7 +22,7 @@ import {
   STATUS_LINE,
   stripMarkup,
 } from "./marks.ts";
-import { CAPTION_LEVEL, findEnd, joinLines, type Line, listLinesUnder, type Section } from "./outline.ts";
+import { CAPTION_LEVEL, findEnd, joinAtMargin, type Line, listLinesUnder, type Section } from "./outline.ts";
 import { readChecks, writeCheck } from "./verify.ts";
 import { insertAt, refuseDataFields, removeChecks, setTick, toUncutLine } from "./write.ts";
 
@@ -96,7 +96,12 @@ const CLAIMS_DONE =
   /\b(?:status|passes|completed?)\b[*_]*(?::|\n| \|)\W{0,8}(?:✅|(?:done|completed?|true|\d{4}-\d\d)\b)/iu;
 
 /** `followsOpen` says that a story further up is still to be built. */
-export function readHeadingStory(source: PlanSource, section: Section, followsOpen: boolean, doubts: Doubt[]): Entry {
+export function readHeadingStory(
+  source: PlanSource,
+  section: Section,
+  followsOpen: boolean,
+  doubts: Ambiguity[],
+): StoryEntry {
   const { heading, titleStart } = section;
   const lines = listLinesUnder(section);
   const label = findStoryLabel(section.title) ?? findNumberLabel(section.title);
@@ -119,7 +124,7 @@ export function readHeadingStory(source: PlanSource, section: Section, followsOp
 
   const aside = findStatement("aside");
   const setAside = aside?.word ?? "";
-  const body = joinLines(lines);
+  const body = joinAtMargin(lines);
 
   function findGuess(): GuessKind | undefined {
     if (aside) return isOnlyInTitle("aside") ? "is-aside" : undefined;

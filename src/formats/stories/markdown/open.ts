@@ -2,8 +2,8 @@
 
 import { groupBy } from "../../../lib/collections.ts";
 import { toOneLine } from "../../../lib/text.ts";
-import type { Doubt } from "../account.ts";
-import { type Entry, type Format, type PlanSource, quoteText, type StoryDocument } from "../document.ts";
+import type { Ambiguity } from "../account.ts";
+import { type Format, type PlanSource, quoteText, type StoryDocument, type StoryEntry } from "../document.ts";
 import type { Story } from "../story.ts";
 import { readBoxStory } from "./box-story.ts";
 import { type Item, listItems } from "./boxes.ts";
@@ -20,7 +20,7 @@ import { withBox, withHeading } from "./write.ts";
 
 /** A story, with the heading or box that it was read from and the section that it lies in. */
 interface Placed {
-  entry: Entry;
+  entry: StoryEntry;
   unit: Section | Item;
   holder: Section;
 }
@@ -31,7 +31,7 @@ const makeKey = (label = ""): string =>
   label.toLowerCase().replace(/^(?:user story|story|task|step|phase) ?#?|[ -]/g, "");
 
 /** The file's order is the order of work, so only a story further up can be needed. */
-function linkDependencies(entries: readonly Entry[], warnings: string[]): void {
+function linkDependencies(entries: readonly StoryEntry[], warnings: string[]): void {
   const byLabel = groupBy(entries, ({ story }) => makeKey(story.label));
   for (const entry of entries) {
     const { title, body, description, criteria, label, done } = entry.story;
@@ -47,7 +47,7 @@ function linkDependencies(entries: readonly Entry[], warnings: string[]): void {
   }
 }
 
-function readStories(source: PlanSource, root: Section, units: Units, doubts: Doubt[]): Placed[] {
+function readStories(source: PlanSource, root: Section, units: Units, doubts: Ambiguity[]): Placed[] {
   const placed = units.items.map(
     (unit): Placed => ({ entry: readBoxStory(source, unit, doubts), unit, holder: unit.section }),
   );
@@ -61,8 +61,8 @@ function readStories(source: PlanSource, root: Section, units: Units, doubts: Do
 }
 
 /** Sets aside the open stories of a section if a heading above says so, and notes what else those headings may mean. */
-function heedHeadings(holder: Section, stories: readonly Placed[], doubts: Doubt[]): void {
-  const doubt = (kind: Doubt["kind"], { heading, title }: Section): number =>
+function heedHeadings(holder: Section, stories: readonly Placed[], doubts: Ambiguity[]): void {
+  const doubt = (kind: Ambiguity["kind"], { heading, title }: Section): number =>
     doubts.push({ kind, offset: heading?.start ?? 0, subject: stripMarkup(title) });
   const above = listOutwards(holder).filter((section) => section.level > 1 || (section.heading && !isTitle(section)));
   const asides = above.flatMap((section) => {
@@ -81,8 +81,8 @@ function heedHeadings(holder: Section, stories: readonly Placed[], doubts: Doubt
     if (findDoneClaim(section) || mentionsDone(section.title)) doubt("not-done", section);
 }
 
-function survey(outline: Outline, units: Units, entries: readonly Entry[], known: readonly Doubt[]) {
-  const tables: Doubt[] = [];
+function survey(outline: Outline, units: Units, entries: readonly StoryEntry[], known: readonly Ambiguity[]) {
+  const tables: Ambiguity[] = [];
   const candidates = takeCensus(outline, units, tables);
   if (!entries.some(({ story }) => isPending(story))) return { candidates, doubts: [...known] };
   const unrun = findUnrunChecks(listLinesUnder(outline.sections[0]), entries);
@@ -91,7 +91,7 @@ function survey(outline: Outline, units: Units, entries: readonly Entry[], known
 
 function open(source: PlanSource): StoryDocument {
   const warnings: string[] = [];
-  const doubts: Doubt[] = [];
+  const doubts: Ambiguity[] = [];
   const outline = readOutline(source);
   const { sections } = outline;
   const [root] = sections;

@@ -160,7 +160,7 @@ export const listLinesUnder = (section: Section): Line[] =>
   withSubsections(section).flatMap(({ heading, lines }, index) => (heading && index > 0 ? [heading, ...lines] : lines));
 
 /** The lines as they were written, moved to the margin, without the blank lines and rules around them. */
-export function joinLines(lines: readonly Line[]): string {
+export function joinAtMargin(lines: readonly Line[]): string {
   const margin = lines.reduce((least, { text, indent }) => (text.trim() ? Math.min(least, indent) : least), 1000);
   const texts = lines.map(({ text, indent }) => (" ".repeat(Math.max(0, indent - margin)) + text.trim()).trimEnd());
   const isContent = (text: string): boolean => !/^([-*_]{3,})?$/.test(text);

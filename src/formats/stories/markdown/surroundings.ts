@@ -3,7 +3,7 @@ import { fitParts, LIMITS } from "../context.ts";
 import { quoteText } from "../document.ts";
 import type { State } from "../states.ts";
 import { classifyStatus, findStateMark, STATUS_LINE, stripMarkup } from "./marks.ts";
-import { joinLines, type Line, listLinesUnder, listOutwards, type Section } from "./outline.ts";
+import { joinAtMargin, type Line, listLinesUnder, listOutwards, type Section } from "./outline.ts";
 import type { Units } from "./units.ts";
 
 const DONE_HEADING = /^(?:recently )?(?:done|completed?)(?: (?:tasks|items|work|features))?\W*(?:\(.*)?$/i;
@@ -16,7 +16,7 @@ export function readSurroundings(root: Section, { headings, items }: Units, warn
     [...headings.map(({ parent }) => parent), ...items.map(({ section }) => section)].flatMap(listOutwards),
   );
   const joinWithHeading = (section: Section, lines: Line[]): string =>
-    joinLines([...(section.heading ? [section.heading] : []), ...lines]);
+    joinAtMargin([...(section.heading ? [section.heading] : []), ...lines]);
 
   /** Its heading and own lines, and each subsection that holds no story. */
   function listParts(phase: Section): string[] {
@@ -51,7 +51,7 @@ export function findDoneClaim(section: Section): Line | undefined {
   const isMarked = findStateMark(section.title)?.state === "done";
   if (isMarked || DONE_HEADING.test(stripMarkup(section.title))) return section.heading;
   const status = section.children.find(({ title }) => /^status\b/i.test(stripMarkup(title)));
-  const said = status && (stripMarkup(status.title).replace(/^status:? ?/i, "") || joinLines(status.lines));
+  const said = status && (stripMarkup(status.title).replace(/^status:? ?/i, "") || joinAtMargin(status.lines));
   return said && classifyStatus(said) === "done" ? status.heading : findStatus(section, "done");
 }
 

@@ -1,7 +1,7 @@
 // Decides what the stories of a Markdown plan are: its headings, its boxes, or some of each.
 
-import type { Doubt } from "../account.ts";
-import type { GuessKind, Reason } from "../remarks.ts";
+import type { Ambiguity } from "../account.ts";
+import type { GuessKind, RemarkReason } from "../remarks.ts";
 import type { Item } from "./boxes.ts";
 import { BULLET, CHECKBOX, findNumberLabel, findStoryLabel, isStoryLabel, STATUS_LINE, stripMarkup } from "./marks.ts";
 import { isRealHeading, type Line, listOutwards, type Section, withSubsections } from "./outline.ts";
@@ -21,9 +21,9 @@ export interface Units {
   headings: Section[];
   items: Item[];
   /** The lines of the boxes that are no stories though no heading says so. */
-  leftOut: Map<Line, Reason>;
+  leftOut: Map<Line, RemarkReason>;
   /** The guess, if it is one, by which a heading or a box is a story. */
-  doubts: Map<Section | Item, Doubt>;
+  doubts: Map<Section | Item, Ambiguity>;
 }
 
 const isCriteria = ({ title }: Section): boolean => /^acceptance\b/i.test(stripMarkup(title));
@@ -97,12 +97,12 @@ function isSurelyWork(item: Item): boolean {
   return !nearest || introducesWork(nearest.title) || /^\d+\. /.test(stripMarkup(item.title));
 }
 
-function doubtSection(kind: GuessKind, { heading, title }: Section): Doubt {
+function doubtSection(kind: GuessKind, { heading, title }: Section): Ambiguity {
   return { kind, offset: heading?.start ?? 0, subject: stripMarkup(title) };
 }
 
 /** A box that was taken for a story may as well be a criterion or a step of what stands above it, or no work at all. */
-function doubtBox(item: Item, besideHeadings: boolean): Doubt | undefined {
+function doubtBox(item: Item, besideHeadings: boolean): Ambiguity | undefined {
   const { section, under, label } = item;
   const holder = listHeadingsAbove(section).find(isRealHeading);
   if (holder && !label) {

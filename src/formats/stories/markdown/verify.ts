@@ -1,6 +1,6 @@
 // A line such as "Verify: `npm test`", which gives a story its check.
-import type { Doubt } from "../account.ts";
-import type { Entry } from "../document.ts";
+import type { Ambiguity } from "../account.ts";
+import type { StoryEntry } from "../document.ts";
 import type { Line } from "./outline.ts";
 
 const LEAD = String.raw`(?:^[\s>*+•_-]*(?:\d+[.)] )?(?:\[.\] )?|[.;(–—-] ?)[*_]*`;
@@ -34,10 +34,10 @@ export function writeCheck(command: string | undefined): string[] {
 }
 
 /** The lines that offer code as a check, in them or right below, and that are not run. Both lists are in file order. */
-export function findUnrunChecks(lines: readonly Line[], entries: readonly Entry[]): Doubt[] {
+export function findUnrunChecks(lines: readonly Line[], entries: readonly StoryEntry[]): Ambiguity[] {
   let next = 0;
   const filled = lines.filter(({ text }) => text.trim());
-  return filled.flatMap((line, index): Doubt[] => {
+  return filled.flatMap((line, index): Ambiguity[] => {
     if (line.kind !== "prose" || line.text.length >= LONGEST) return [];
     const label = LIKE_VERIFY.exec(line.text);
     if (!label) return [];

@@ -3,9 +3,9 @@ import { posix } from "node:path";
 import { pairUp } from "../../bag.ts";
 import { parseSettings, type Setting } from "../parsers/settings.ts";
 import type { Sides } from "../project.ts";
-import { isSource, narrowToSection } from "../sources.ts";
-import type { Tool } from "../tool.ts";
-import { TOOLS } from "../tools/registry.ts";
+import { matchesSource, narrowToSection } from "../sources.ts";
+import type { CheckTool } from "../tool.ts";
+import { CHECK_TOOLS } from "../tools/registry.ts";
 
 const MANIFEST = /^(?:Cargo\.toml|pyproject\.toml|setup\.cfg|pom\.xml|composer\.json|.+\.[cf]sproj)$/;
 const DEPENDENCY_KEY =
@@ -33,9 +33,11 @@ export async function changesOnlyDependencies(path: string, texts: Texts): Promi
 }
 
 /** The tools that read the setting, each with the key by which it knows the setting. */
-export function findReaders(setting: Setting): { tool: Tool; key: string }[] {
-  return TOOLS.flatMap((tool) => {
-    const sections = tool.sources.flat().flatMap((source) => (isSource(setting.file, source) ? [source.section] : []));
+export function findReaders(setting: Setting): { tool: CheckTool; key: string }[] {
+  return CHECK_TOOLS.flatMap((tool) => {
+    const sections = tool.sources
+      .flat()
+      .flatMap((source) => (matchesSource(setting.file, source) ? [source.section] : []));
     if (tool.variants?.test(posix.basename(setting.file))) sections.push(undefined);
     return sections.flatMap((section) => narrowToSection(setting, section) ?? []).map(({ key }) => ({ tool, key }));
   });

@@ -4,7 +4,7 @@ import { type Node, parse } from "../../../syntax/parse.ts";
 import type { Script } from "./script.ts";
 import { detectSilencing, isNoOp } from "./silencing.ts";
 
-export interface ShellCommand {
+export interface ScriptCommand {
   /** Without leading assignments, and with the script's own variables filled in. */
   words: string[];
   /** The variables that the script sets for the command. */
@@ -15,7 +15,7 @@ export interface ShellCommand {
   isSilenced: boolean;
 }
 
-type Written = Omit<ShellCommand, "env">;
+type Written = Omit<ScriptCommand, "env">;
 type Variables = Record<string, string>;
 
 /** Commands that are joined by `&&` alone need no grammar, whose loading would slow every start. */
@@ -70,14 +70,14 @@ function assign(words: readonly string[], variables: Variables, args: readonly s
 }
 
 /** The commands in the order of the text, from every branch, without those that do nothing and succeed. */
-export async function listCommands(
+export async function listShellCommands(
   text: string,
   { flags = "", args = [] }: Pick<Script, "flags" | "args"> = {},
-): Promise<ShellCommand[]> {
+): Promise<ScriptCommand[]> {
   const written = PLAIN_LINE.test(text)
     ? splitCommands(text).map(({ words, text }) => ({ words, text, isSilenced: false }))
     : await parse("bash", text, (root) => readCommands(root, flags));
-  const commands: ShellCommand[] = [];
+  const commands: ScriptCommand[] = [];
   let variables: Variables = {};
   for (const command of written) {
     const start = command.words.findIndex((word) => !ASSIGNMENT.test(word));

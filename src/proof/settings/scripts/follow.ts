@@ -1,14 +1,14 @@
 // Follows a command through the project's scripts, and lists the programs and files that it leads to.
 // Running cannot give this list: it is needed to choose the checks, and to know which files to put back for a run.
 // Nothing is evaluated. Every branch is followed, and what a script does with a result is left to running it.
-import { type FileIndex, joinPath } from "../project.ts";
-import { listCommands, type ShellCommand } from "./commands.ts";
+import { joinPath, type ProjectVersion } from "../project.ts";
+import { listShellCommands, type ScriptCommand } from "./commands.ts";
 import { findPackageScripts } from "./package-scripts.ts";
 import { type FindScripts, isSameScript, type Script } from "./script.ts";
 import { findTasks } from "./tasks.ts";
 import { unwrap } from "./wrappers.ts";
 
-export interface ScriptStep extends ShellCommand {
+export interface ScriptStep extends ScriptCommand {
   /** Where it runs. */
   folder: string;
   /** The scripts through which it is reached, from the outermost to the one that holds it. */
@@ -53,11 +53,11 @@ const findScripts: FindScripts = async (words, folder, project) =>
   (await findShellScript(words, folder, project));
 
 /** The script's own commands, without wrappers such as `npx`. */
-async function listOwnCommands(script: Script, caller: Caller): Promise<ShellCommand[]> {
-  const commands: ShellCommand[] = [];
+async function listOwnCommands(script: Script, caller: Caller): Promise<ScriptCommand[]> {
+  const commands: ScriptCommand[] = [];
   for (const line of script.lines) {
     const hasDash = line.startsWith("-");
-    for (const command of await listCommands(hasDash ? line.slice(1) : line, script)) {
+    for (const command of await listShellCommands(hasDash ? line.slice(1) : line, script)) {
       const isSilenced = command.isSilenced || hasDash || caller.isSilenced;
       const env = { ...caller.env, ...script.env, ...command.env };
       for (const inner of unwrap({ words: command.words, env })) commands.push({ ...command, ...inner, isSilenced });
@@ -66,7 +66,7 @@ async function listOwnCommands(script: Script, caller: Caller): Promise<ShellCom
   return commands;
 }
 
-export async function followCommand(command: string, project: FileIndex): Promise<Reach> {
+export async function followCommand(command: string, project: ProjectVersion): Promise<Reach> {
   const reach: Reach = { steps: [], scripts: [] };
   const isFolder = (folder: string): boolean => project.listFilesUnder(folder).length > 0;
 

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { parseJson } from "../../../lib/json.ts";
-import { type FileIndex, joinPath } from "../project.ts";
+import { joinPath, type ProjectVersion } from "../project.ts";
 import { type FindScripts, listOperands, listValues, type Script, spellWords, splitOptions } from "./script.ts";
 import { listMembers } from "./workspaces.ts";
 
@@ -20,13 +20,13 @@ const manifestSchema = z.object({
 });
 
 /** A manifest that is missing or broken has no scripts. */
-export async function readPackage(project: FileIndex, folder: string) {
+export async function readPackage(project: ProjectVersion, folder: string) {
   const manifest = parseJson(manifestSchema, await project.read(joinPath(folder, "package.json")));
   return { name: manifest?.name, scripts: new Map(Object.entries(manifest?.scripts ?? {})) };
 }
 
 /** The folders of the packages that a package manager's options select. */
-async function selectPackages(words: readonly string[], folder: string, project: FileIndex): Promise<string[]> {
+async function selectPackages(words: readonly string[], folder: string, project: ProjectVersion): Promise<string[]> {
   const named = listValues(words, PACKAGE_OPTION);
   if (named.length > 0) {
     const selected: string[] = [];

@@ -1,10 +1,10 @@
 import { hasCheckName } from "../../paths.ts";
-import type { Tool } from "../tool.ts";
+import type { CheckTool } from "../tool.ts";
 import { findTool, joinForMatching } from "../tools/registry.ts";
 import type { ScriptStep } from "./follow.ts";
 
 /** A `chore` and a `build` prepare for a check. An `unknown` step may be anything. */
-type StepRole = Tool["role"] | "comparison" | "call" | "chore" | "build" | "unknown";
+type StepRole = CheckTool["role"] | "comparison" | "call" | "chore" | "build" | "unknown";
 
 const ROLES: [command: RegExp, role: StepRole][] = [
   [/^(?:grep|diff|cmp|test|\[\[?|exit|false|return)(?!\S)|^git diff .*--(?:exit-code|quiet)/, "comparison"],

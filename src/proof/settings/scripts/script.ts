@@ -1,4 +1,4 @@
-import type { FileIndex } from "../project.ts";
+import type { ProjectVersion } from "../project.ts";
 
 /** A package's script, a task, a shell file, or commands that are given inline. */
 export interface Script {
@@ -23,12 +23,12 @@ export interface Script {
 export type FindScripts = (
   words: readonly string[],
   folder: string,
-  project: FileIndex,
+  project: ProjectVersion,
 ) => Promise<Script[] | undefined>;
 
 export const isSameScript = (one: Script, other: Script): boolean => one.file === other.file && one.name === other.name;
 
-/** Joins words into a line that `listCommands` reads back as the same words. The line is never run. */
+/** Joins words into a line that `listShellCommands` reads back as the same words. The line is never run. */
 export const spellWords = (words: readonly string[]): string =>
   words.map((word) => (/^[\w@%+=:,./*-]+$/.test(word) ? word : `'${word}'`)).join(" ");
 

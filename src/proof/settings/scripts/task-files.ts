@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { readIni } from "../parsers/ini.ts";
 import { parseData } from "../parsers/settings.ts";
-import type { FileIndex } from "../project.ts";
+import type { ProjectVersion } from "../project.ts";
 import { listOperands, listValues, type Script, spellWords } from "./script.ts";
 
 export interface RunnerTask extends Pick<Script, "lines"> {
@@ -15,7 +15,7 @@ export interface TaskCall {
   text: string;
   args: readonly string[];
   folder: string;
-  project: FileIndex;
+  project: ProjectVersion;
 }
 
 export interface TaskFile extends Pick<Script, "env" | "flags"> {

@@ -1,5 +1,5 @@
 // The programs that run tasks from a file of the project. To add one, write its reader and give it a row.
-import { type FileIndex, joinPath } from "../project.ts";
+import { joinPath, type ProjectVersion } from "../project.ts";
 import { readMakefile } from "./makefile.ts";
 import { type FindScripts, listValues, type Script, spellWords, splitOptions } from "./script.ts";
 import {
@@ -58,7 +58,7 @@ export const TASK_RUNNERS = {
   tox: { command: /^tox/, call: "tox -e", file: /^tox\.ini$/, read: readToxFile },
 } satisfies Record<string, TaskRunner>;
 
-async function openTaskFile(runner: TaskRunner, args: readonly string[], start: string, project: FileIndex) {
+async function openTaskFile(runner: TaskRunner, args: readonly string[], start: string, project: ProjectVersion) {
   const readOption = (option?: RegExp): string | undefined => option && listValues(args, option)[0];
   const folder = joinPath(start, readOption(runner.folderOption) ?? ".");
   const usual = project.listNamesIn(folder).filter((name) => runner.file.test(name));
@@ -69,11 +69,15 @@ async function openTaskFile(runner: TaskRunner, args: readonly string[], start: 
 }
 
 /** The tasks of the runner's file in the folder. Empty if there is no such file. */
-export async function listTasks(runner: TaskRunner, folder: string, project: FileIndex): Promise<TaskFile["tasks"]> {
+export async function listTasks(
+  runner: TaskRunner,
+  folder: string,
+  project: ProjectVersion,
+): Promise<TaskFile["tasks"]> {
   return (await openTaskFile(runner, [], folder, project))?.tasks ?? new Map();
 }
 
-async function findCalledTasks(runner: TaskRunner, args: readonly string[], folder: string, project: FileIndex) {
+async function findCalledTasks(runner: TaskRunner, args: readonly string[], folder: string, project: ProjectVersion) {
   const opened = await openTaskFile(runner, splitOptions(args), folder, project);
   if (!opened) return undefined;
   const { tasks, called, ...shared } = opened;

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { parseData } from "../parsers/settings.ts";
-import { type FileIndex, isInside, joinPath } from "../project.ts";
+import { isInside, joinPath, type ProjectVersion } from "../project.ts";
 
 const globs = z.array(z.string());
 const packageList = z.object({ packages: globs }).transform(({ packages }) => packages);
@@ -11,7 +11,7 @@ const manifest = z.object({ workspaces: z.union([globs, packageList]) }).transfo
 const SOURCES = { "package.json": manifest, "pnpm-workspace.yaml": packageList, "lerna.json": packageList };
 
 /** Gives a test of whether a folder is a member of the workspace. Undefined if `root` declares no members. */
-export async function readWorkspace(project: FileIndex, root: string) {
+export async function readWorkspace(project: ProjectVersion, root: string) {
   const declared: string[] = [];
   for (const [name, schema] of Object.entries(SOURCES)) {
     const text = await project.read(joinPath(root, name));
@@ -25,7 +25,7 @@ export async function readWorkspace(project: FileIndex, root: string) {
 }
 
 /** The packages that `pnpm -r` and the like enter. Where no members are declared, it is all that are no fixture. */
-export async function listMembers(project: FileIndex, root: string): Promise<string[]> {
+export async function listMembers(project: ProjectVersion, root: string): Promise<string[]> {
   const isMember = (await readWorkspace(project, root)) ?? ((folder: string) => !/fixtures?(?:\/|$)/.test(folder));
   const below = project
     .findFoldersWith(/^package\.json$/)

@@ -2,13 +2,13 @@
 import {
   allowed,
   allowedCodes,
+  type CheckTool,
   demandedCodes,
   disarms,
   excludes,
   filter,
   includes,
   strict,
-  type Tool,
 } from "../tool.ts";
 
 /** An import path cannot be resolved from here, so it stands for all files. */
@@ -20,7 +20,7 @@ function toGlob(name: string): string {
 /** With no package named, Go takes the one in the folder. */
 const toGlobs = (packages: string[]): string[] => (packages.length > 0 ? packages : ["."]).map(toGlob);
 
-export const goTest: Tool = {
+export const goTest: CheckTool = {
   name: "go test",
   role: "tests",
   command: /^(?:(?:rich)?go test|gotestsum)/,
@@ -42,7 +42,7 @@ export const goTest: Tool = {
   ],
 };
 
-export const goVet: Tool = {
+export const goVet: CheckTool = {
   name: "go vet",
   role: "lint",
   command: /^(?:go vet|staticcheck)/,
@@ -52,7 +52,7 @@ export const goVet: Tool = {
   rules: [includes("code", /^arguments$/), strict(/^-(\w+)$/, 1)],
 };
 
-export const golangci: Tool = {
+export const golangci: CheckTool = {
   name: "golangci-lint",
   role: "lint",
   command: /^golangci-lint run/,

@@ -2,6 +2,7 @@
 import {
   alias,
   allowed,
+  type CheckTool,
   disarms,
   excludes,
   includes,
@@ -12,10 +13,9 @@ import {
   presets,
   severity,
   strict,
-  type Tool,
 } from "../tool.ts";
 
-export const typescript: Tool = {
+export const typescript: CheckTool = {
   name: "TypeScript",
   role: "types",
   command: /^(?:tsc|tsgo|vue-tsc|svelte-check|tsd)/,
@@ -58,7 +58,7 @@ const ESLINT_RULES = [
   disarms(/^--(version|help|print-config)$/),
 ];
 
-export const eslint: Tool = {
+export const eslint: CheckTool = {
   name: "ESLint",
   role: "lint",
   command: /^(?:eslint|next lint)/,
@@ -86,7 +86,7 @@ export const eslint: Tool = {
   ],
 };
 
-export const xo: Tool = {
+export const xo: CheckTool = {
   name: "XO",
   role: "lint",
   command: /^(?:xo|standard|oxlint)/,
@@ -95,7 +95,7 @@ export const xo: Tool = {
   rules: ESLINT_RULES,
 };
 
-export const biome: Tool = {
+export const biome: CheckTool = {
   name: "Biome",
   role: "lint",
   command: /^biome (?:check|lint|ci)/,
@@ -115,7 +115,7 @@ export const biome: Tool = {
   ],
 };
 
-export const prettier: Tool = {
+export const prettier: CheckTool = {
   name: "Prettier",
   role: "lint",
   command: /^prettier(?=.* (?:--check|-c|-l|--list-different)(?!\S))/,
@@ -124,7 +124,7 @@ export const prettier: Tool = {
   rules: [excludes("code", /^lines$/)],
 };
 
-export const npm: Tool = {
+export const npm: CheckTool = {
   name: "npm",
   role: "launcher",
   command: /^(?:npm|pnpm|yarn)/,

@@ -2,6 +2,7 @@
 import {
   alias,
   allowed,
+  type CheckTool,
   disarms,
   excludes,
   filter,
@@ -11,14 +12,13 @@ import {
   lax,
   limit,
   strict,
-  type Tool,
   threshold,
 } from "../tool.ts";
 
 const HAS_THRESHOLD = { when: /[tT]hreshold|^(?:--)?(?:lines|branches|functions|statements|100)$/ };
 const common = { role: "tests", files: JAVASCRIPT, configOption: /^(?:-c|--config)$/ } as const;
 
-export const vitest: Tool = {
+export const vitest: CheckTool = {
   ...common,
   name: "Vitest",
   command: /^vitest(?: (?:run|watch)(?!\S))?/,
@@ -49,7 +49,7 @@ export const vitest: Tool = {
   ],
 };
 
-export const jest: Tool = {
+export const jest: CheckTool = {
   ...common,
   name: "Jest",
   command: /^(?:jest|(?:react-scripts|craco) test)/,
@@ -81,7 +81,7 @@ export const jest: Tool = {
   ],
 };
 
-export const mocha: Tool = {
+export const mocha: CheckTool = {
   ...common,
   name: "Mocha",
   command: /^(?:ts-)?mocha/,
@@ -103,7 +103,7 @@ export const mocha: Tool = {
   ],
 };
 
-export const nodeTest: Tool = {
+export const nodeTest: CheckTool = {
   name: "node --test",
   role: "tests",
   command: /^(?:node|tsx)(?=(?: \S+)*? --test(?!\S))/,
@@ -123,7 +123,7 @@ export const nodeTest: Tool = {
   ],
 };
 
-export const ava: Tool = {
+export const ava: CheckTool = {
   ...common,
   name: "AVA",
   command: /^ava/,
@@ -138,7 +138,7 @@ export const ava: Tool = {
   ],
 };
 
-export const playwright: Tool = {
+export const playwright: CheckTool = {
   ...common,
   name: "Playwright",
   command: /^playwright test/,
@@ -152,7 +152,7 @@ export const playwright: Tool = {
   ],
 };
 
-export const otherJavaScriptRunners: Tool = {
+export const otherJavaScriptRunners: CheckTool = {
   name: "the test runner",
   role: "tests",
   command: /^(?:(?:bun|deno|ng) test|tape?|jasmine|uvu|karma start|cypress run)/,
@@ -167,7 +167,7 @@ export const otherJavaScriptRunners: Tool = {
   ],
 };
 
-export const c8: Tool = {
+export const c8: CheckTool = {
   name: "c8",
   role: "coverage",
   command: /^(?:c8|nyc)(?: (?:report|check-coverage)(?!\S))?/,

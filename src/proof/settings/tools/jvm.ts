@@ -1,5 +1,5 @@
 // Maven and Gradle. A Maven profile is left alone, since it is in force only when it is asked for.
-import { allowed, demanded, disarms, filter, lax, limit, strict, type Tool, threshold } from "../tool.ts";
+import { allowed, type CheckTool, demanded, disarms, filter, lax, limit, strict, threshold } from "../tool.ts";
 
 const OUTSIDE_PROFILES = { except: /^project\.profiles\./ };
 const matchProperty = (names: string): string => `(?:^project\\.properties\\.|^-D)(?:${names})$`;
@@ -7,7 +7,7 @@ const matchSurefire = (names: string): string =>
   `^project\\.build\\..*maven-surefire-plugin\\.(?:.*\\.)?configuration\\.(?:${names})$`;
 const joinPatterns = (...patterns: string[]): RegExp => new RegExp(patterns.join("|"));
 
-export const maven: Tool = {
+export const maven: CheckTool = {
   name: "Maven",
   role: "tests",
   command: /^mvnw?(?=.* (?:test|verify|package|install)(?!\S))/,
@@ -52,7 +52,7 @@ export const maven: Tool = {
   ],
 };
 
-export const gradle: Tool = {
+export const gradle: CheckTool = {
   name: "Gradle",
   role: "tests",
   command: /^gradlew?(?=.*[ :](?:test|check|build)(?!\S))/,

@@ -1,7 +1,7 @@
 // Test runners for PHP, Ruby, .NET and the shell, and those of which only the command is known.
-import { allowedCodes, disarms, excludes, filter, includes, strict, type Tool, threshold } from "../tool.ts";
+import { allowedCodes, type CheckTool, disarms, excludes, filter, includes, strict, threshold } from "../tool.ts";
 
-export const phpunit: Tool = {
+export const phpunit: CheckTool = {
   name: "PHPUnit",
   role: "tests",
   command: /^(?:phpunit|pest|php artisan test)/,
@@ -19,7 +19,7 @@ export const phpunit: Tool = {
   files: /Test\.php$/,
 };
 
-export const rspec: Tool = {
+export const rspec: CheckTool = {
   name: "RSpec",
   role: "tests",
   command: /^(?:bin\/)?rspec/,
@@ -35,7 +35,7 @@ export const rspec: Tool = {
   ],
 };
 
-export const dotnet: Tool = {
+export const dotnet: CheckTool = {
   name: "dotnet test",
   role: "tests",
   command: /^dotnet test/,
@@ -54,7 +54,7 @@ export const dotnet: Tool = {
   ],
 };
 
-export const bats: Tool = {
+export const bats: CheckTool = {
   name: "Bats",
   role: "tests",
   command: /^(?:\S*\/)?bats/,
@@ -69,7 +69,7 @@ export const bats: Tool = {
   ],
 };
 
-export const otherRunners: Tool = {
+export const otherRunners: CheckTool = {
   name: "the test runner",
   role: "tests",
   command:
@@ -78,7 +78,7 @@ export const otherRunners: Tool = {
   rules: [filter(/^(?:-[REe]|--(?:filter|skip|only|exclude|name|failed|stale))$/)],
 };
 
-export const otherLinters: Tool = {
+export const otherLinters: CheckTool = {
   name: "the linter",
   role: "lint",
   command:

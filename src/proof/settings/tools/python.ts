@@ -2,6 +2,7 @@
 import {
   allowed,
   allowedCodes,
+  type CheckTool,
   demanded,
   demandedCodes,
   disarms,
@@ -17,7 +18,6 @@ import {
   type SettingsSource,
   severity,
   strict,
-  type Tool,
   threshold,
 } from "../tool.ts";
 
@@ -32,7 +32,7 @@ const PYTEST_SOURCES: SettingsSource[] = [
 ];
 const PYTEST_OPTIONS = /^(?:addopts|PYTEST_ADDOPTS)$/;
 
-export const pytest: Tool = {
+export const pytest: CheckTool = {
   name: "pytest",
   role: "tests",
   command: /^py\.?test/,
@@ -63,7 +63,7 @@ export const pytest: Tool = {
   ],
 };
 
-export const unittest: Tool = {
+export const unittest: CheckTool = {
   name: "unittest",
   role: "tests",
   command: /^(?:unittest(?: discover(?!\S))?|nose2|(?:python[\d.]* |\.\/)manage\.py test)/,
@@ -80,7 +80,7 @@ export const unittest: Tool = {
   ],
 };
 
-export const coveragePy: Tool = {
+export const coveragePy: CheckTool = {
   name: "coverage.py",
   role: "coverage",
   command: /^coverage (?:run|report)/,
@@ -107,7 +107,7 @@ export const coveragePy: Tool = {
 
 const MYPY_STRICT = { impliedBy: /^(?:mypy\.|--)?strict$/ };
 
-export const mypy: Tool = {
+export const mypy: CheckTool = {
   name: "mypy",
   role: "types",
   command: /^d?mypy/,
@@ -130,7 +130,7 @@ export const mypy: Tool = {
   ],
 };
 
-export const pyright: Tool = {
+export const pyright: CheckTool = {
   name: "Pyright",
   role: "types",
   command: /^(?:based)?pyright/,
@@ -152,7 +152,7 @@ export const pyright: Tool = {
   ],
 };
 
-export const ruff: Tool = {
+export const ruff: CheckTool = {
   name: "Ruff",
   role: "lint",
   command: /^ruff(?! format)(?: check(?!\S))?/,
@@ -175,7 +175,7 @@ export const ruff: Tool = {
   ],
 };
 
-export const flake8: Tool = {
+export const flake8: CheckTool = {
   name: "Flake8",
   role: "lint",
   command: /^flake8/,
@@ -193,7 +193,7 @@ export const flake8: Tool = {
   ],
 };
 
-export const pylint: Tool = {
+export const pylint: CheckTool = {
   name: "Pylint",
   role: "lint",
   command: /^pylint/,

@@ -1,5 +1,5 @@
 import type { ScriptStep } from "../scripts/follow.ts";
-import type { Tool } from "../tool.ts";
+import type { CheckTool } from "../tool.ts";
 import * as go from "./go.ts";
 import * as javaScriptStatic from "./javascript-static.ts";
 import * as javaScriptTests from "./javascript-tests.ts";
@@ -9,9 +9,15 @@ import * as python from "./python.ts";
 import * as rust from "./rust.ts";
 
 /** Every export of these files is a tool. */
-export const TOOLS: readonly Tool[] = [javaScriptTests, javaScriptStatic, python, go, rust, jvm, others].flatMap(
-  (file): Tool[] => Object.values(file),
-);
+export const CHECK_TOOLS: readonly CheckTool[] = [
+  javaScriptTests,
+  javaScriptStatic,
+  python,
+  go,
+  rust,
+  jvm,
+  others,
+].flatMap((file): CheckTool[] => Object.values(file));
 
 /** Joins a command's words into a line for the tools' patterns. Spaces inside a word become underscores. */
 export const joinForMatching = (words: readonly string[]): string =>
@@ -21,7 +27,7 @@ export const joinForMatching = (words: readonly string[]): string =>
     .join(" ");
 
 /** The words after the tool's name. Undefined if the step does not run the tool. */
-export function findArguments(tool: Tool, { words }: Pick<ScriptStep, "words">): string[] | undefined {
+export function findArguments(tool: CheckTool, { words }: Pick<ScriptStep, "words">): string[] | undefined {
   const line = joinForMatching(words);
   const start = tool.command.exec(line)?.[0];
   if (start === undefined) return undefined;
@@ -30,5 +36,5 @@ export function findArguments(tool: Tool, { words }: Pick<ScriptStep, "words">):
 }
 
 /** The tool that does the checking in a step. */
-export const findTool = (step: ScriptStep): Tool | undefined =>
-  step.isCall ? undefined : TOOLS.find((tool) => tool.role !== "launcher" && findArguments(tool, step));
+export const findTool = (step: ScriptStep): CheckTool | undefined =>
+  step.isCall ? undefined : CHECK_TOOLS.find((tool) => tool.role !== "launcher" && findArguments(tool, step));

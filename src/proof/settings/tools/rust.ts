@@ -1,6 +1,7 @@
 // Cargo's tests and lints.
 import {
   allowed,
+  type CheckTool,
   demanded,
   disarms,
   filter,
@@ -8,14 +9,13 @@ import {
   type SettingsSource,
   severity,
   strict,
-  type Tool,
 } from "../tool.ts";
 
 const CONFIG: SettingsSource[] = [{ name: /^config(?:\.toml)?$/, under: ".cargo" }];
 const FEWER = { effect: "fewer-tests" } as const;
 const LINT_LEVELS = [allowed(/^(?:-A|--allow|--cap-lints)$/), demanded(/^(?:-[DF]|--deny|--forbid)$/)];
 
-export const cargoTest: Tool = {
+export const cargoTest: CheckTool = {
   name: "cargo test",
   role: "tests",
   command: /^(?:cargo|cross)(?: \+\S+)? (?:test|t|nextest run)/,
@@ -43,7 +43,7 @@ export const cargoTest: Tool = {
   ],
 };
 
-export const clippy: Tool = {
+export const clippy: CheckTool = {
   name: "Clippy",
   role: "lint",
   command: /^cargo(?: \+\S+)? (?:clippy|check)/,

@@ -2,7 +2,7 @@ import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Agent } from "../../../engine/agent.ts";
 import { REFUSAL } from "../../output.ts";
-import type { Report } from "../../runtime.ts";
+import type { ReportActivity } from "../../runtime.ts";
 import { Connection, type OpenCodeOptions } from "../connection.ts";
 import { HOST_GONE, retryUntilReady } from "../host.ts";
 import { splitModel } from "../model.ts";
@@ -79,7 +79,7 @@ export function openCode1Agent(api: Api, run: Run, options: OpenCodeOptions): Pr
     return request.model ? { agent, model: splitModel(request.model) } : { ...latest, agent };
   }
 
-  async function prompt(request: HostRequest, report: Report, signal: AbortSignal): Promise<TurnEnd> {
+  async function prompt(request: HostRequest, report: ReportActivity, signal: AbortSignal): Promise<TurnEnd> {
     if (request.directory !== directory) otherFolders.add(request.directory);
     const info = await ensureSession(request);
     const session = info.id;

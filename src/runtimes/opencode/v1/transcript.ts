@@ -1,6 +1,6 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import { toFailedEnd } from "../../output.ts";
-import { assembleReply, type Step } from "../steps.ts";
+import { assembleReply, type ModelStep } from "../steps.ts";
 import type { HostError, Message, Part } from "./events.ts";
 import { readFailure } from "./failure.ts";
 
@@ -24,7 +24,7 @@ export class Transcript {
   /** The session's first error since the latest step began. */
   error: HostError | undefined;
   /** The parts of every message, also of another turn's: a part can come before its message. */
-  private readonly contents = new Map<string, Step>();
+  private readonly contents = new Map<string, ModelStep>();
   private readonly messages = new Map<string, Message>();
   private compactions = 0;
   private isRetrying = false;
@@ -90,7 +90,7 @@ export class Transcript {
     return [...this.messages.values()].at(-1);
   }
 
-  private ensureContent(id: string): Step {
+  private ensureContent(id: string): ModelStep {
     const content = this.contents.get(id) ?? { texts: new Map(), callsTools: false };
     this.contents.set(id, content);
     return content;

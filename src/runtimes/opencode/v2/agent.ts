@@ -1,7 +1,7 @@
 import type { Run } from "../../../core/run.ts";
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { Agent } from "../../../engine/agent.ts";
-import type { Report } from "../../runtime.ts";
+import type { ReportActivity } from "../../runtime.ts";
 import { Connection, type OpenCodeOptions } from "../connection.ts";
 import { HOST_GONE, retryUntilReady } from "../host.ts";
 import type { HostRequest } from "../reader.ts";
@@ -72,7 +72,7 @@ export function openCode2Agent(api: Api, run: Run, options: OpenCodeOptions, rel
     });
   }
 
-  async function prompt(request: HostRequest, report: Report, signal: AbortSignal): Promise<TurnEnd> {
+  async function prompt(request: HostRequest, report: ReportActivity, signal: AbortSignal): Promise<TurnEnd> {
     const session = await ensureSession(api, run, request, connection.chooseParent(request));
     const turn = followTurn(connection.begin(session, request, report), api);
     if (session === request.session) await waitUntilFree(session, signal);

@@ -1,7 +1,7 @@
 import type { TurnEnd } from "../../../core/turn.ts";
 import type { ToolCall } from "../../../engine/agent.ts";
 import { toFailedEnd } from "../../output.ts";
-import { assembleReply, describeToolCall, describeUsage, type Step } from "../steps.ts";
+import { assembleReply, describeToolCall, describeUsage, type ModelStep } from "../steps.ts";
 import { NO_ANSWER, Turn, type TurnOptions } from "../turn.ts";
 import type { Api } from "./api.ts";
 import { type HostEvent, readFailure } from "./events.ts";
@@ -16,7 +16,7 @@ const send = (request: Promise<unknown> | undefined): void => void request?.catc
 
 export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
   const { session, report } = options;
-  const steps = new Map<string, Step>();
+  const steps = new Map<string, ModelStep>();
   const calls = new Map<string, ToolCall>();
   let promptId: string | undefined;
   let brokeOff: TurnEnd | undefined;
@@ -29,7 +29,7 @@ export function followTurn(options: TurnOptions, api: Api): Turn<HostEvent> {
     },
   });
 
-  function ensureStep(id: string): Step {
+  function ensureStep(id: string): ModelStep {
     if (!steps.has(id)) turn.refusedBy = undefined;
     const step = steps.get(id) ?? { texts: new Map(), callsTools: false };
     steps.set(id, step);
