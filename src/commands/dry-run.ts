@@ -1,3 +1,4 @@
+import type { Held } from "../checks/metric/kept.ts";
 import { describeUntested, listCommands, listStartChecks } from "../core/checks.ts";
 import type { Run } from "../core/run.ts";
 import { getSandboxMode, isConfined } from "../core/settings.ts";
@@ -7,6 +8,7 @@ import { loadMode } from "../lifecycle/open.ts";
 import { previewHeld } from "../lifecycle/preview-held.ts";
 import { findNoSandbox } from "../lifecycle/probes.ts";
 import { refuseUncommittedChecks } from "../lifecycle/uncommitted-checks.ts";
+import { buildTryPrompt } from "../prompts/try.ts";
 import { buildWorkPrompt } from "../prompts/work.ts";
 import { describeHolding } from "../views/metric.ts";
 import { describeNoSandbox } from "../views/probes.ts";
@@ -17,9 +19,10 @@ import type { Reply } from "./command.ts";
 const LISTED = 50;
 
 /** The prompt that the run would send next. */
-async function previewPrompt(run: Run): Promise<string> {
+async function previewPrompt(run: Run, held: Held | undefined): Promise<string> {
   const task = run.tasks.find(isActive) ?? run.tasks.find(({ step }) => step === "waiting");
   if (!task) return "";
+  if (held) return buildTryPrompt(run, task, held);
   const preview = await (await loadMode(run)).preview?.(run, task);
   return task.role === "planner" ? (preview ?? "") : buildWorkPrompt(run, task, preview);
 }
@@ -30,8 +33,8 @@ export async function previewRun(planned: Run): Promise<Reply> {
   if (run.settings.worktree && !run.worktree)
     await (await import("../lifecycle/worktree.ts")).requireRepository(run.directory);
   if (run.status === "running" && !run.baseline) await refuseUncommittedChecks(run);
-  const prompt = await previewPrompt(run);
   const held = run.metric?.held ?? (await previewHeld(run));
+  const prompt = await previewPrompt(run, held);
   const warnings = union(run.warnings, [describeUntested(run) ?? []].flat());
   const order = run.mode === "loop" ? [] : run.tasks.filter(({ step, role }) => step !== "done" && role !== "planner");
   const rows = order

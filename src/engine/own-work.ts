@@ -5,18 +5,19 @@ import type { Total } from "../formats/total.ts";
 import { type Comparisons, type History, listPaths } from "./workspace.ts";
 
 /**
- * `tree`, without the files that somebody else changed between a backlog's stories and that are in none of its commits.
+ * `tree`, without the files that only somebody else changed: between a backlog's stories, or beside a run's tries.
  * A loop's change is all that changed, since its reviewer and its pull request get all of it.
  */
 export async function withoutOthersFiles(run: Run, workspace: Comparisons & History, tree: string): Promise<string> {
-  const { base, tasks } = run;
+  const { base, tasks, policy } = run;
   const commit = findLastLanded(run)?.commit;
   const reached = new Set(["", base, ...tasks.map(({ files }) => files.tree)]);
   // Nobody else has changed anything if each task began where another ended.
   const isUnbroken = tasks.every(({ files }) => reached.has(files.base));
-  if (!base || !commit || !run.policy.ownsCheckout || isUnbroken) return tree;
+  const keepsWorkApart = policy.makesTries || (policy.ownsCheckout && commit !== undefined);
+  if (!base || !keepsWorkApart || isUnbroken) return tree;
   const changed = listPaths(await workspace.changes(base, tree));
-  const others = new Set(await workspace.uncommitted(tree, changed, `${commit}\nHEAD`));
+  const others = new Set(commit ? await workspace.uncommitted(tree, changed, `${commit}\nHEAD`) : changed);
   for (const { before, after } of listOwnChanges(run).reverse()) {
     if (others.size === 0) break;
     for (const path of listPaths(await workspace.changes(before, after))) others.delete(path);

@@ -65,13 +65,16 @@ function explainLastTry({ effort: { setback } }: Task): PromptPart {
   if (setback.outcome === "interrupted") return `It was cut short. ${gone}`;
   const isOutput = ["check_failed", "commit_rejected", "no_gain"].includes(setback.outcome);
   const detail = setback.text && (isOutput ? showOutput(setback.text) : keepEnds(setback.text, 3000));
-  return paragraphs(`It was not kept: ${setback.summary}. ${gone}`, detail);
+  const why = setback.outcome === "needfix" ? "the reviewer objects" : setback.summary;
+  return paragraphs(`It was not kept: ${why}. ${gone}`, detail);
 }
 
-export function buildTryPrompt(run: Run, task: Task): string {
+/** A dry run gives the `measure`, since it has not started and so has no metric. */
+export function buildTryPrompt(run: Run, task: Task, measure = run.metric?.held): string {
   const { metric, settings } = run;
   const n = findOpenIteration(run, task)?.n ?? getLastIterationNumber(run) + 1;
-  const held = metric && describeHeld(metric.held);
+  const held = measure && describeHeld(measure);
+  const another = n === settings.max ? "" : ", and you get another try";
   const reviewed = settings.review ? ", and a reviewer finds the gain real" : "";
   return paragraphs(
     header("worker", `iteration ${n}/${settings.max}`),
@@ -82,7 +85,7 @@ export function buildTryPrompt(run: Run, task: Task): string {
     section(
       "Rules",
       bullets([
-        `This turn is one try. Carry out one idea, as far as it goes, and end your turn. Ralph keeps it if the checks pass and the number is better${reviewed}. Otherwise all its edits are taken out, and you get another try.`,
+        `This turn is one try. Carry out one idea, as far as it goes, and end your turn. Ralph keeps it if the checks pass and the number is better${reviewed}. Otherwise all its edits are taken out${another}.`,
         "Build on the tries: go further with what worked, and repeat one that was lost only with its fault mended.",
         "The gain must come from better work. Keep all behaviour. Do not suppress or exclude anything, move code out of the measure's sight, special-case the measured input, or write tests that assert nothing.",
         held && `These make up the measure, so edits to them are dropped: ${held}`,

@@ -51,8 +51,8 @@ export function describeGoalSetting({ settings }: Run): Field {
 }
 
 export function describeHolding({ settings }: Run, held: Held): string {
-  const all = [describeHeld(held), ...settings.protect, "ignore files"].filter(Boolean);
-  return `Held as at the start: ${all.join("; ")}. --protect adds to that.`;
+  const all = [describeHeld(held), ...settings.protect, "the ignore files"].filter(Boolean);
+  return `Edits to the measure are dropped: ${all.join("; ")}. --protect adds to that.`;
 }
 
 /** For the start notice. */

@@ -115,8 +115,11 @@ function announceRests(run: Run, previous: Run): Field[] {
 }
 
 /** The run has got past its first look at the project, so that there is something to say of the check. */
-const isUnderWay = (run: Run): boolean =>
-  run.tasks.some(({ step }) => !["waiting", "prepare", "baseline"].includes(step));
+function isUnderWay({ policy, iterations, tasks }: Run): boolean {
+  // A try that is not kept sends its task back to the first steps.
+  if (policy.makesTries && iterations.length > 0) return true;
+  return tasks.some(({ step }) => !["waiting", "prepare", "baseline"].includes(step));
+}
 
 export interface Notice {
   kind: "progress" | "setback" | "warning";

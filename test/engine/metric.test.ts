@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { listRunKeys, readRun } from "../../src/adapters/store/runs.ts";
 import { buildState } from "../../src/formats/state-file.ts";
+import { listNotices } from "../../src/views/notices.ts";
 import { chooseRunExitCode, describeVerdict } from "../../src/views/verdict.ts";
 import { git, gitProject, scratch, writeFiles } from "../support/files.ts";
 import { failure, ralph } from "../support/in-process.ts";
@@ -301,6 +302,24 @@ describe("the end", () => {
   );
 });
 
+test("a file that only the user has edited is no part of the report or the diff", async () => {
+  const directory = project();
+  const beside = (turn) => {
+    writeFiles(directory, { "notes.md": "mine\n" });
+    return leaving(5)(turn);
+  };
+  await improve(directory, [...COUNT, "--max", "1"], inTurn(beside));
+  const { json } = await ralph(directory, ["diff"]);
+  expect(json.files.map(({ path }) => path)).toEqual(["src/a.js"]);
+  expect((await ralph(directory, ["report"])).text).toMatch(/ 1 file, \+4 -4\n/);
+  expect(read(directory, "notes.md")).toBe("mine\n");
+});
+
+test("a dry run's prompt names the files of the measure", async () => {
+  const { json } = await ralph(project(), ["Fix the lint errors", ...COUNT, "--dry-run"]);
+  expect(json.prompt).toMatch(/edits to them are dropped: .*lint\.sh/);
+});
+
 describe("a try that is not kept", () => {
   const MINE = { "src/a.js": `${vars(9)}// mine\n`, "new.md": "mine\n" };
 
@@ -341,6 +360,18 @@ describe("a try that is not kept", () => {
       results: ["merge conflict in src/a.js", "passed"],
       code: `var mine;\n${"var x;\n".repeat(3)}let x;\n${"var x;\n".repeat(4)}// mine\n`,
     });
+  });
+
+  test("is told once, with the reviewer's objection, and the start is not announced again", async () => {
+    const directory = project();
+    const objection = `Mend the second line.\n${verdictWith("unmet | a.js is whole | read src/a.js")}`;
+    const script = { ...inTurn(leaving(5), leaving(6)), reviewer: ({ n }) => (n === 1 ? objection : APPROVED) };
+    const { run, prompts, results } = await improve(directory, [...COUNT, "--max", "2"], script);
+    expect(results).toEqual(["Unmet: a.js is whole", "passed"]);
+    expect(prompts("worker").map((prompt) => prompt.includes("you get another try"))).toEqual([true, false]);
+    expect(prompts("worker")[1].match(/Mend the second line/g)).toHaveLength(1);
+    const atStep = (step: string) => ({ ...run, status: "running", tasks: [{ ...run.tasks[0], step }] });
+    expect(listNotices(atStep("work"), atStep("prepare"), "log")).toEqual([]);
   });
 
   test("is no edit of the user's to a rewind", async () => {

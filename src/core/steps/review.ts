@@ -18,6 +18,12 @@ const RULING_LIMIT = 1000;
 const NOTE_LIMIT = 4000;
 const NO_VERDICT = "the reviewer gave no verdict";
 
+/** Findings that begin with a list of objections are summed up by that list, without the prose after it. */
+function summarizeFindings(findings: string): string {
+  const [list] = findings.startsWith("- ") ? findings.slice(2).split("\n\n") : [];
+  return toOneLine(list ?? findings, 100);
+}
+
 function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exit<"review"> {
   verdicts.findings = findings;
   const isSpent = stage === "code" && verdicts.fixRounds >= run.settings.maxReviews;
@@ -28,7 +34,7 @@ function onRejection(run: Run, { verdicts, stage }: Task, findings: string): Exi
     way: "rejected",
     setback: {
       outcome: "needfix",
-      summary: toOneLine(findings.replace(/^- /, ""), 100),
+      summary: summarizeFindings(findings),
       text: findings,
       giveUp: cause,
     },
