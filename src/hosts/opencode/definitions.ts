@@ -40,7 +40,8 @@ const START_ARGUMENTS = {
   minimize: { type: "string", description: "Command printing a number to lower" },
   maximize: { type: "string", description: "Or one to raise" },
   metric: { type: "string", description: "time: its duration" },
-  target: { type: "string", description: "e.g. 0, 20%" },
+  // OpenCode 2 refuses a number where the schema says text, so the examples are in quotes.
+  target: { type: "string", description: 'e.g. "0", "20%"' },
 };
 
 /** Every model request pays for these words, so they are few. */

@@ -14,7 +14,7 @@ const world = useWorld();
 
 test("ralph_start takes a number as its goal", async () => {
   const directory = countedProject();
-  const start = { tool: "ralph_start", input: { task: "Fix the lint errors", minimize: COUNT, target: 0 } };
+  const start = { tool: "ralph_start", input: { task: "Fix the lint errors", minimize: COUNT, target: "0" } };
   world.model.play((request) => {
     if (request.role === "chat") return work(request, [start], "Started.");
     return request.role === "reviewer" ? APPROVED : leave(request, 0);
