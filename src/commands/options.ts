@@ -61,7 +61,7 @@ export const SETTING_OPTIONS = {
   knownFailures: defineOption(
     "--known-failures|--no-known-failures",
     SWITCH,
-    "Let what failed at the start go on failing in --verify too, and accept a check that gives no evidence.",
+    "Let what failed at the start go on failing in --verify too. A run may then end though a check gives no evidence.",
   ),
   requireTests: defineOption(
     "--require-tests|--no-require-tests",

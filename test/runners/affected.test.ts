@@ -165,6 +165,55 @@ test.each([
   expect(await prove({ ...edit, ...change }, ...options)).toMatchObject({ verdict: "proven", runs: BOTH });
 });
 
+// The price is now wrong, and so is the one that test b takes from a file which the runner also counts as a test.
+const ALIAS = { "package.json": JSON.stringify({ imports: { "#data": "./test/shared.js" } }) };
+const OWN_TEST = 'require("node:test")("shared", () => require("node:assert").ok(require("../shop.js").price()));';
+test.each([
+  {
+    how: "by its folder",
+    kind: node,
+    top: 'const { price } = require("./support");',
+    share: (price) => ({ "test/support/index.js": `require("node:assert");\nexports.price = ${price};\n` }),
+  },
+  {
+    how: "by an alias, for a global that a script sets",
+    kind: node,
+    top: 'require("#data");',
+    share: (price) => ({ ...ALIAS, "test/shared.js": `require("node:assert");\nglobalThis.price = ${price};\n` }),
+  },
+  {
+    how: "by an alias, with the file's own tests",
+    kind: node,
+    top: 'require("#data");',
+    share: (price) => ({ ...ALIAS, "test/shared.js": `globalThis.price = ${price};\n${OWN_TEST}\n` }),
+  },
+  {
+    how: "by an alias, without them",
+    kind: node,
+    top: 'const { price } = require("#data");',
+    share: (price) => ({
+      ...ALIAS,
+      "test/shared.js": `exports.price = ${price};\nif (require.main === module) ${OWN_TEST}\n`,
+    }),
+  },
+  {
+    how: "from a Python package",
+    kind: python("python -m pytest -o python_files=*.py"),
+    top: "from tests import base\nprice = base.PRICE",
+    share: (price) => ({
+      "tests/base.py": `import shop\nPRICE = ${price}\n\ndef test_any():\n    assert shop.price()\n`,
+    }),
+  },
+])("a test file that another imports $how does not hide a broken product", async ({ kind, top, share }) => {
+  const indifferent = kind.writeTest("a", "/dev/null", { price: "shop.price()" });
+  const { prove } = openProject(kind, { ...share(5), ...indifferent }, { top, price: "price" });
+  const { verdict, findings } = await prove({ ...kind.product(6), ...share(6) });
+  expect({ verdict, findings }).toMatchObject({
+    verdict: "questions",
+    findings: expect.arrayContaining([expect.stringMatching(/^expectation-changed /)]),
+  });
+});
+
 test("a command that names a file which was left out is run again whole", async () => {
   const { log, prove } = openProject({ ...node, command: "node --test test/a.test.js test/b.test.js" });
   const edit = node.writeTest("a", log, { body: AGAIN["node:test"] });

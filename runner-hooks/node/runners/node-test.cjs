@@ -61,7 +61,8 @@ function end() {
   if (ended) return;
   ended = true;
   checkAssertions(openRecord, isParent ? undefined : mainFile);
-  if (isChild) openRecord().unit(mainFile);
+  // A script that declares no test may as well be a helper, which the other files' processes load too.
+  if (isChild && root) openRecord().unit(mainFile);
   // A parent's children speak for themselves. If they could not, the list is unknown rather than empty.
   openRecord().end(!root?.subtests.some(isFile));
 }

@@ -9,6 +9,7 @@ import type { Reading } from "../reading.ts";
 
 /** Bytes. */
 const LIMITS = { each: 1 << 20, all: 64 << 20 };
+const EXPORT = /(?:^|;)\s*export\b|\bmodule\.exports\b|\bexports\s*[.[]/m;
 
 export interface Selection {
   /** The test files to run again. */
@@ -47,9 +48,11 @@ function indexUnits(...ledgers: Ledger[]): (file: string) => string[] {
 function spellImports(path: string): string[] {
   const { dir, name } = posix.parse(path);
   if (hasTestName(path) && !/^(?:tests?|spec)$/.test(name)) return [name];
+  // Python can take the name apart from its folder, as in `from tests import base`.
+  if (nameLanguage(path) === "python") return [name];
   const folder = posix.basename(dir);
-  const afterFolder = folder ? [`${folder}/${name}`, `${folder}.${name}`] : [];
-  return [...afterFolder, `./${name}`, `from .${name}`];
+  const afterFolder = folder ? [`${folder}/${name}`] : [];
+  return [...afterFolder, `./${name}`];
 }
 
 /** Whether the text holds the spelling, and not only as a part of a longer name or as a function's name. */
@@ -71,6 +74,24 @@ async function isAnyImported({ snapshots, claim }: SelectionRequest, files: read
       return holder !== file && spellings.some((spelling) => mentions(text, spelling));
     }),
   );
+}
+
+/** Whether another file has all the tests of this one, as it does if it imports this one. */
+function isRunByOthers(file: string, testsByFile: ReadonlyMap<string, TestResult[]>): boolean {
+  const spellTitles = (tests: readonly TestResult[]): string[] => tests.map(({ titles }) => titles.join("\n"));
+  const own = spellTitles(testsByFile.get(file) ?? []);
+  const others = [...testsByFile].flatMap(([path, tests]) => (path === file ? [] : new Set(spellTitles(tests))));
+  return own.length > 0 && others.some((titles) => own.every((title) => titles.has(title)));
+}
+
+/** JavaScript can import a file without naming it, by an alias, a folder or a glob. So this looks at the file itself. */
+async function isAnyShared({ snapshots, claim, start }: SelectionRequest, files: readonly string[]): Promise<boolean> {
+  const scripts = files.filter((file) => nameLanguage(file) === "javascript");
+  const testsAtStart = groupByFile(start);
+  if (scripts.some((file) => isRunByOthers(file, testsAtStart))) return true;
+  const versions = [claim.before, claim.after].map((tree) => snapshots.readTexts(tree, scripts, LIMITS));
+  const texts = (await Promise.all(versions)).flatMap((version) => [...version.values()]);
+  return texts.some((text) => EXPORT.test(text));
 }
 
 /** Adds the test files from which the affected ones may import something, as they could not load without them. */
@@ -104,7 +125,8 @@ export async function selectAffected(request: SelectionRequest): Promise<Selecti
   const deleted = new Set(reading.testSide.flatMap(({ path, status }) => (status === "deleted" ? path : [])));
   const isContained = (file: string): boolean =>
     deleted.has(file) ? testsAtStart.has(file) : findUnitNow(file).some((member) => testsNow.has(member));
-  if (!changed.every(isContained) || (await isAnyImported(request, changed))) return undefined;
+  if (!changed.every(isContained)) return undefined;
+  if ((await isAnyShared(request, changed)) || (await isAnyImported(request, changed))) return undefined;
 
   // A result that differs in an unchanged file may be the doing of a changed one, through a file that it writes.
   const listed = [...testsAtStart.keys()];
