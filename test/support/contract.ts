@@ -18,9 +18,12 @@ export interface Contestant {
   losesTokens?: boolean;
   /** It counts its requests for titles too, which the scripted model does not list. */
   countsTitles?: boolean;
+  /** It passes on a provider's words without the HTTP status, so a bad key has to be told in words. */
+  hidesStatus?: boolean;
 }
 
-export function testContract(name: string, { flags, env: envFor, otherModel, losesTokens, countsTitles }: Contestant) {
+export function testContract(name: string, contestant: Contestant) {
+  const { flags, env: envFor, otherModel, losesTokens, countsTitles, hidesStatus } = contestant;
   describe(name, () => {
     let model: Model;
     beforeAll(async () => {
@@ -118,7 +121,7 @@ export function testContract(name: string, { flags, env: envFor, otherModel, los
       await interrupted(["Work", "--no-review"], "SIGINT");
       await interrupted(["resume"], "SIGKILL");
 
-      model.play(() => ({ status: 401 }));
+      model.play(() => ({ status: 401, message: hidesStatus ? "Incorrect API key provided" : undefined }));
       const { code, json } = await start(directory, ["resume"], env).ended;
       expect({ code, json }).toMatchObject({
         code: 4,

@@ -6,4 +6,5 @@ testContract("opencode acp", {
   env: (url) => opencodeEnv(url, {}, 1),
   otherModel: ["mock/other", "other"],
   losesTokens: true,
+  hidesStatus: true,
 });
