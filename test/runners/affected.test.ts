@@ -140,6 +140,11 @@ test.each([
 const node = KINDS["node:test"];
 const { pytest, unittest } = KINDS;
 
+test("a Go test that names a file of another package does not make that package run again", async () => {
+  const { prove } = openProject(go, { "a/notes_test.go": "package a\n\n// See also b/b_test.go\n" });
+  expect(await prove({ "a/notes_test.go": "package a\n\n// See b/b_test.go\n" })).toMatchObject({ runs: ONLY_A });
+});
+
 test("an added test file runs no original test again", async () => {
   const { log, prove } = openProject(node);
   expect(await prove(node.writeTest("c", log))).toEqual({ verdict: "proven", findings: [], runs: { a: 2, b: 2 } });

@@ -46,6 +46,8 @@ function indexUnits(...ledgers: Ledger[]): (file: string) => string[] {
 
 /** The ways in which an import would spell the file. A name such as `sum.js` needs its folder to mean the test. */
 function spellImports(path: string): string[] {
+  // Go leaves test files out of the package that others import.
+  if (nameLanguage(path) === "go") return [];
   const { dir, name } = posix.parse(path);
   if (hasTestName(path) && !/^(?:tests?|spec)$/.test(name)) return [name];
   // Python can take the name apart from its folder, as in `from tests import base`.
