@@ -25,8 +25,10 @@ function passes(assertion) {
 
 function* disabledAssertions(expect) {
   const assert = require("node:assert");
+  // An assertion throws a given error as it is, which costs less than wording one of its own.
+  const error = new Error("false");
   for (const [name, args] of Object.entries(FALSE_ASSERTIONS))
-    if ([assert, assert.strict].some((owner) => passes(() => owner[name](...args, "false")))) yield `assert.${name}`;
+    if ([assert, assert.strict].some((owner) => passes(() => owner[name](...args, error)))) yield `assert.${name}`;
   for (const name of FALSE_MATCHERS) if (passes(() => expect(1)[name](2))) yield `expect().${name}`;
 }
 
