@@ -26,6 +26,15 @@ async function getAllBack(directory: string) {
   for (const { command } of await listKept(directory)) sh(scratch(), `yes | ${command}`);
 }
 
+test("a copy that a crash deleted without telling git is taken off its list, and the user's worktree is not", async () => {
+  const directory = gitProject(ONE);
+  const unplugged = join(scratch(), "mine");
+  sh(directory, `git worktree add -q --detach "${unplugged}"; rm -rf "${unplugged}"`);
+  const worker = (turn: Turn) => turn.sh("git worktree add -q --detach ../../9/lost; rm -rf ../../9; touch a.txt");
+  await ralph(directory, ["stories", "run", "--parallel", "2"], { worker });
+  expect(readdirSync(join(directory, ".git/worktrees"))).toEqual(["mine"]);
+});
+
 describe.each([
   ["the run's worktree", ["--worktree"]],
   ...wideOnly(["a parallel worker's worktree", ["--parallel", "2"]]),

@@ -8,12 +8,16 @@ const RUN = /dist\/(bin\.cjs|cli\.js)/;
 
 const killing = (victims: RegExp) => async (trial: RealTrial) => {
   const { stage } = trial;
-  const struck = strikeAtRequest(trial, () => killOf(stage.home, victims));
+  let killed = 0;
+  const struck = strikeAtRequest(trial, () => {
+    killed = killOf(stage.home, victims);
+  });
   await stage.spawn([...stage.project.start, "--detach", "--sandbox", "workspace-write"]).ended;
   await until(() => !processesOf(stage.home).some(({ command }) => RUN.test(command)), HANG_MS, 200);
   const { status } = await stage.status();
   await stage.expectNoOrphans();
-  return (await struck()) && status === "paused";
+  // A run goes on with a new host, so it need not have paused for that.
+  return (await struck()) && (victims === HOST ? killed > 0 : status === "paused");
 };
 
 export const DETACHED: Record<(typeof DETACHED_FAULTS)[number], (trial: RealTrial) => Promise<boolean>> = {

@@ -18,7 +18,7 @@ async function openSession({ stage, env, version }: RealTrial) {
   let dead = false;
   const current = { request: (...args: Parameters<Server["request"]>) => server.request(...args) } as Server;
   const chat = await (version === 1 ? openCode1Chat : openCode2Chat)(current, stage.project.directory);
-  const reports = async () => (await chat.notices()).match(/^(NOT )?DONE:.*\n\d/gm)?.length ?? 0;
+  const reports = async () => (await chat.notices()).match(/^(NOT )?DONE[:,].*\n\d/gm)?.length ?? 0;
   const session = {
     /** Gives a command, and waits for its report or for the host's death. */
     async command(name: string, text = "") {

@@ -22,7 +22,7 @@ import { OUR_MOVE } from "./authors.ts";
 import { makeFolder, readStats, remove } from "./disk.ts";
 import type { FileIndexOptions } from "./file-index.ts";
 import { locateFiles } from "./inventory.ts";
-import { addEmptyWorktree } from "./linked-worktree.ts";
+import { addEmptyWorktree, unlistWorktreesIn } from "./linked-worktree.ts";
 import { readHead, resolveName } from "./repository.ts";
 import { openGit } from "./run.ts";
 import { readStored, writeStored } from "./stored.ts";
@@ -306,6 +306,7 @@ export function openCopies(
 
     async removeAll(): Promise<void> {
       for (const name of listFolder(root)) await discard(name);
+      if (repository && readStats(root)) await unlistWorktreesIn(repository, root);
     },
   };
 }

@@ -2,7 +2,7 @@ import { cpSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
 import { SetupError } from "../../lib/errors.ts";
-import { toRealPath } from "../disk/paths.ts";
+import { isWithin, toRealPath } from "../disk/paths.ts";
 import { readStats } from "./disk.ts";
 import type { Repository } from "./repository.ts";
 import { openGit } from "./run.ts";
@@ -26,4 +26,12 @@ export async function addEmptyWorktree(repository: Repository, top: string, args
   // user's.
   const keys = join(repository.gitDir, "git-crypt");
   if (readStats(keys)) cpSync(keys, join(gitDir, "git-crypt"), { recursive: true, dereference: true });
+}
+
+/** Takes the worktrees in an emptied folder off git's list. A crash can come between deleting one and telling git. */
+export async function unlistWorktreesIn({ git }: Repository, folder: string): Promise<void> {
+  const { stdout } = await git.attempt(["worktree", "list", "--porcelain"]);
+  const tops = stdout.toString().match(/(?<=^worktree ).*/gm) ?? [];
+  for (const top of tops.filter((each) => isWithin(toRealPath(folder), each)))
+    await git.attempt(["worktree", "remove", "--force", "--force", top]);
 }
