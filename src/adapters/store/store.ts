@@ -3,7 +3,7 @@ import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import type { Event } from "../../core/events.ts";
-import type { Run } from "../../core/run.ts";
+import { listChangedTasks, type Run } from "../../core/run.ts";
 import type { Store } from "../../engine/ports.ts";
 import { formatJournalLine, formatRecord } from "../../formats/run-record.ts";
 import { parseJson } from "../../lib/json.ts";
@@ -53,6 +53,10 @@ export function sendMessage(key: RunKey, message: Message): string {
 const isStartingPoint = (event: Event, before: Run, after: Run): boolean =>
   event.type === "result" && (["prepared", "merged"].includes(event.result.kind) || before.baseline !== after.baseline);
 
+/** Whether a task is about to land. If a power cut lost that, its commit would pass for somebody else's. */
+const beginsLanding = (before: Run, after: Run): boolean =>
+  listChangedTasks(after, before).some(([task, earlier]) => task.step === "land" && earlier?.step !== "land");
+
 interface FileStore extends Store {
   /** A new path in the run's folder: the name, numbered in order. */
   newFile(name: string): string;
@@ -80,7 +84,8 @@ export function openStore(key: RunKey): FileStore {
     revision++;
     if (last && last.room > 0 && last.run.status === "running" && run.status === "running") {
       const line = formatJournalLine(last.run, run, revision);
-      appendFileSync(getJournalFile(key), line, { mode: PRIVATE_FILE, flush: isStartingPoint(event, last.run, run) });
+      const flush = isStartingPoint(event, last.run, run) || beginsLanding(last.run, run);
+      appendFileSync(getJournalFile(key), line, { mode: PRIVATE_FILE, flush });
       saved = { run, room: last.room - line.length };
       return;
     }
