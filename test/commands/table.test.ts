@@ -20,8 +20,8 @@ test("a resume on another runtime leaves the old one's model and agent behind", 
   expect(await inProcess(directory, ...start)).toBe("max_reached");
   const settings = async (...flags: string[]) =>
     (await inProcess(directory, "resume", "--max", "2", "--dry-run", ...flags)).split("\n")[0];
-  expect(await settings()).toMatch(/review on · acme\/large · agent build$/);
-  expect(await settings("--runtime", "codex")).toMatch(/review on · codex$/);
+  expect(await settings()).toMatch(/review on[^·]* · acme\/large · agent build$/);
+  expect(await settings("--runtime", "codex")).toMatch(/review on[^·]* · codex$/);
 });
 
 test("after an undo, the whole run's diff is without that iteration, and a story's mark is mentioned", async () => {

@@ -42,10 +42,11 @@ export const MORNING: Script = {
     });
     return `I guessed a rate of ${n + 3}%, as the project has no table of rates.`;
   },
-  reviewer({ id, n }) {
+  reviewer({ id, n, prompt }) {
     if (id !== "US-1")
       return `The task calls for removing that test.\n${verdictWith("met | legacy() is gone | read price.js")}`;
-    if (n === 1) return probe("at-ten", AT_TEN);
+    // Without a sandbox on this machine, no probes are offered.
+    if (n === 1 && prompt.includes("<probe name=")) return probe("at-ten", AT_TEN);
     return verdictWith("met | ten items get 10% off | probe at-ten", "met | a test covers it | test bulk discount");
   },
 };
